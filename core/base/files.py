@@ -47,7 +47,7 @@ def replacing(target: Path) -> Iterator[Part | Path]:
     Until it is whole it has no lasting name, so a killed export leaves no patient's details behind.
     """
     with writing_to(target):
-        if _is_stream(target):
+        if is_stream(target):
             yield target
             return
         real = Path(os.path.realpath(target))
@@ -65,7 +65,7 @@ def replacing(target: Path) -> Iterator[Part | Path]:
 def replacing_by_name(target: Path) -> Iterator[Path]:
     """As `replacing`, for encrypted content that is read back by its path. A kill can leave the unfinished file."""
     with writing_to(target):
-        if _is_stream(target):
+        if is_stream(target):
             yield target
             return
         real = Path(os.path.realpath(target))
@@ -160,7 +160,7 @@ def _put_in_place(written: Path, target: Path) -> None:
     raise SurroundingsError(message.format(file=target))
 
 
-def _is_stream(target: Path) -> bool:
+def is_stream(target: Path) -> bool:
     """A pipe, a device, or a name such as /dev/stdout for a file that is open. These are written to, never replaced."""
     if target.is_symlink() and target.absolute().parts[1] in ("dev", "proc"):
         return True

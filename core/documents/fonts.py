@@ -48,6 +48,7 @@ def font_for(character: str, bold: bool = False) -> str | None:
     return heavier if heavier and has_glyph(heavier, character) else found
 
 
+@lru_cache(maxsize=8192)
 def is_invisible(character: str) -> bool:
     """Joiners, direction marks and variation selectors guide the shaping, and need no glyph."""
     return unicodedata.category(character) == "Cf" or "\ufe00" <= character <= "\ufe0f"

@@ -3,7 +3,7 @@
 from typing import NamedTuple
 
 from core.documents.blocks import Placed
-from core.documents.qr_cells import qr_cells
+from core.documents.qr_cells import Cells, qr_cells
 from core.documents.sheet import Sheet
 
 # In points: half a millimetre suits a cheap scanner and a worn printer, and 0.42 mm is the least that is used.
@@ -16,13 +16,12 @@ _DOT = 0.24
 class QrCode(NamedTuple):
     """Whoever places it leaves four cells of white on each side."""
 
-    dark: list[tuple[int, tuple[int, int]]]
-    cells: int
+    cells: Cells
     cell: float
 
     @property
     def width(self) -> float:
-        return self.cells * self.cell
+        return self.cells.width * self.cell
 
     def for_zoom(self, zoom: float) -> "QrCode":
         """On a page that is drawn smaller, the code shrinks only as far as it can still be read."""
@@ -30,12 +29,12 @@ class QrCode(NamedTuple):
 
     def place(self, width: float, room: float) -> Placed | None:
         def draw(sheet: Sheet, left: float, top: float) -> None:
-            sheet.cells(self.dark, left + width - self.width, top, self.cell)
+            sheet.cells(self.cells.dark(), left + width - self.width, top, self.cell)
 
         return Placed(self.width, draw) if self.width <= room else None
 
 
 def qr_code(digits: str) -> QrCode:
-    dark, cells = qr_cells(digits)
-    cell = max(_SMALLEST_CELL, min(_CELL, _USUAL_WIDTH / cells // _DOT * _DOT))
-    return QrCode(dark, cells, cell)
+    cells = qr_cells(digits)
+    cell = max(_SMALLEST_CELL, min(_CELL, _USUAL_WIDTH / cells.width // _DOT * _DOT))
+    return QrCode(cells, cell)

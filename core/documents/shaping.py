@@ -149,6 +149,17 @@ def _levels(line: str) -> list[int]:
     return [one["level"] for one in storage["chars"]]
 
 
+@lru_cache(maxsize=8192)
+def _placed_glyph(name: str, glyph: int, shift: int, advance: int) -> str:
+    """A glyph's number, with the moves of the pen before and after it that its font's own widths do not give."""
+    placed = f"{glyph:04x}"
+    if shift:
+        placed = f">{-shift}<{placed}"
+    if back := load_font(name).get_glyph_h_advance(glyph) + shift - advance:
+        placed = f"{placed}>{back}<"
+    return placed
+
+
 def _shape_run(text: str, name: str, right_to_left: bool) -> Run:
     """The operators draw the run at a font size of 1, and leave the pen at its end."""
     font = load_font(name)
@@ -168,8 +179,7 @@ def _shape_run(text: str, name: str, right_to_left: bool) -> Run:
         if position.y_offset != rise:
             rise = position.y_offset
             parts.append(f">]TJ {rise / EM} Ts[<")
-        back = font.get_glyph_h_advance(glyph) + shift - advance
-        parts.append((f">{-shift}<" if shift else "") + f"{glyph:04x}" + (f">{back}<" if back else ""))
+        parts.append(_placed_glyph(name, glyph, shift, advance))
         width += advance
     # Qt's renderer, which previews and prints, loses a shift that stands beside an empty string.
     operators = ("".join(parts) + (">]TJ 0 Ts" if rise else ">]TJ")).replace("<>", " ")

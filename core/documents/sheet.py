@@ -1,15 +1,15 @@
-"""The reportlab canvas that every document is drawn on, in points."""
+"""The pages that every document is drawn on, in points."""
 
-import zlib
+from collections import defaultdict
 from collections.abc import Iterable, Sequence
-from typing import Any
+from io import BytesIO
+from typing import BinaryIO
 
-import uharfbuzz
-from reportlab.pdfbase.pdfdoc import PDFArray, PDFDictionary, PDFName, PDFObjectReference, PDFStream, PDFString
-from reportlab.pdfgen.canvas import Canvas
+from reportlab.pdfbase.pdfdoc import PDFArray, PDFDictionary, PDFName, PDFString
 
 from core.base.i18n import _
-from core.documents.fonts import load_font
+from core.documents.embedding import embed_font
+from core.documents.pdf_file import PdfFile, Reference
 from core.documents.shaping import Shaped, named_characters
 
 Point = tuple[float, float]
@@ -19,18 +19,19 @@ BLACK, GREY, RULE, TINT, WHITE = 0.0, 0.3, 0.6, 0.93, 1.0
 
 
 class Sheet:
-    """Shapes go to the canvas as ready operators, since its own number formatting costs most of a slip's time."""
+    """Shapes are written as ready operators, since reportlab's number formatting would cost most of a slip's time."""
 
-    def __init__(self, size: Point, title: str = "") -> None:
-        self._canvas: Any = Canvas("", pagesize=size, invariant=True)
-        self._document = self._canvas._doc  # type: ignore[attr-defined]  # reportlab has no public way to add a font
-        self.title = title
-        self._canvas.setAuthor("")
-        self._canvas.setCreator("MammoQueue")
-        self._canvas.setViewerPreference("PrintScaling", "None")
-        self._resources = self._document.Reference(PDFDictionary({"Font": PDFObjectReference("BasicFonts")}))
-        self._put = self._canvas.addLiteral
-        self._glyphs: dict[str, set[tuple[int, str]]] = {}
+    def __init__(self, size: Point, title: str = "", file: BinaryIO | None = None) -> None:
+        """With a `file`, each page is written to it as it ends. Without one, `pdf` gives the whole document."""
+        self.title, self._size = title, size
+        self._memory = BytesIO()
+        self._pdf = PdfFile(file or self._memory)
+        # Every page names these two, which are known only after the last page.
+        self._page_list, self._resources = self._pdf.reserve(), self._pdf.reserve()
+        self._pages: list[Reference] = []
+        self._operators: list[str] = []
+        self._put = self._operators.append
+        self._glyphs: dict[str, set[tuple[int, str]]] = defaultdict(set)
         self._missing: set[str] = set()
 
     def zoom(self, factor: float) -> None:
@@ -43,7 +44,7 @@ class Sheet:
         self._put(f"BT {shade} g {matrix} {x:.2f} {y:.2f} Tm")
         self._missing.update(line.missing)
         for run in line.runs:
-            self._glyphs.setdefault(run.font, set()).update(run.glyphs)
+            self._glyphs[run.font].update(run.glyphs)
             self._put(f"/{run.font} 1 Tf {run.operators}")
         self._put("ET")
 
@@ -69,9 +70,9 @@ class Sheet:
     def circle(self, x: float, y: float, radius: float, fill: Ink | None, weight: float = 0) -> None:
         self.box(x - radius, y - radius, (2 * radius, 2 * radius), fill, weight, radius)
 
-    def cells(self, stretches: Iterable[tuple[int, tuple[int, int]]], x: float, top: float, cell: float) -> None:
-        """Black stretches of a grid, each (row, (start, end)), as one path so that no hairline shows between them."""
-        path = " ".join([f"{start} {row} {end - start} 1 re" for row, (start, end) in stretches])
+    def cells(self, stretches: Iterable[tuple[int, int, int]], x: float, top: float, cell: float) -> None:
+        """Black stretches of a grid, each (row, start, end), as one path so that no hairline shows between them."""
+        path = " ".join([f"{start} {row} {end - start} 1 re" for row, start, end in stretches])
         self._put(f"q 0 g {cell:.3f} 0 0 {-cell:.3f} {x:.2f} {top:.2f} cm {path} f Q")
 
     def _paint(self, path: str, fill: Ink | None, weight: float) -> None:
@@ -79,22 +80,46 @@ class Sheet:
         self._put(f"{weight} w {BLACK} G {_ink(fill or 0)} [] 0 d {path} {operator}")
 
     def end_page(self) -> None:
-        """The page is compressed at once, and shares one list of fonts, so that thousands of slips fit in memory."""
-        self._canvas.showPage()
-        page = self._document.Pages.pages[-1]
-        page.Contents, page.stream = _stream(page.stream.encode("ascii")), None
-        page.Resources, page.Trans = self._resources, None
+        contents = self._pdf.add_stream("\n".join(self._operators).encode("ascii"))
+        self._operators.clear()
+        page = {
+            "Type": PDFName("Page"),
+            "Parent": self._page_list,
+            "MediaBox": PDFArray([0, 0, *self._size]),
+            "Resources": self._resources,
+            "Contents": contents,
+        }
+        self._pages.append(self._pdf.add(page))
+
+    def finish(self) -> None:
+        """Write all that follows the last page."""
+        pdf = self._pdf
+        fonts = {name: embed_font(pdf, name, glyphs) for name, glyphs in self._glyphs.items()}
+        pdf.add({"Font": PDFDictionary(fonts)}, self._resources)
+        pdf.add({"Type": PDFName("Pages"), "Kids": PDFArray(self._pages), "Count": len(self._pages)}, self._page_list)
+        catalog = {
+            "Type": PDFName("Catalog"),
+            "Pages": self._page_list,
+            "ViewerPreferences": PDFDictionary({"PrintScaling": PDFName("None")}),
+        }
+        info = {
+            "Title": PDFString(self.title),
+            "Subject": PDFString(self._subject()),
+            "Creator": PDFString("MammoQueue"),
+        }
+        pdf.end(pdf.add(catalog), pdf.add(info))
 
     def pdf(self) -> bytes:
+        """Finish a sheet that was given no file."""
+        self.finish()
+        return self._memory.getvalue()
+
+    def _subject(self) -> str:
         """The document's subject warns of any character that no font has, for the preview to show."""
-        document, missing = self._document, named_characters(sorted(self._missing))
+        if not self._missing:
+            return ""
         message = _("No font has {characters}. Its number is printed in its place.")
-        self._canvas.setTitle(self.title)
-        self._canvas.setSubject(missing and message.format(characters=missing))
-        for name, glyphs in self._glyphs.items():
-            document.idToObject["BasicFonts"].dict[name] = document.Reference(_embedded(document, name, glyphs))
-        content: bytes = self._canvas.getpdfdata()
-        return content
+        return message.format(characters=named_characters(sorted(self._missing)))
 
 
 def _ink(ink: Ink) -> str:
@@ -107,63 +132,3 @@ def _ink(ink: Ink) -> str:
 
 def _path(points: Sequence[Point]) -> str:
     return " ".join([f"{x:.2f} {y:.2f} {'l' if index else 'm'}" for index, (x, y) in enumerate(points)])
-
-
-def _stream(content: bytes, **entries: object) -> PDFStream:
-    return PDFStream(PDFDictionary({"Filter": PDFName("FlateDecode"), **entries}), zlib.compress(content, 3))
-
-
-def _embedded(document: Any, name: str, glyphs: set[tuple[int, str]]) -> PDFDictionary:
-    """A font addressed by glyph number. reportlab's own fonts are addressed by character, which shaping outgrows."""
-    font = load_font(name)
-    # A glyph that stood for several things is copied as the simplest of them.
-    meanings = dict(sorted(glyphs, key=lambda one: (-len(one[1]) if one[1] else -99, one)))
-    wanted = uharfbuzz.SubsetInput()
-    wanted.glyph_set.update(uharfbuzz.Set(meanings))
-    wanted.flags = uharfbuzz.SubsetFlags.RETAIN_GIDS | uharfbuzz.SubsetFlags.NO_HINTING
-    wanted.drop_table_tag_set.update(uharfbuzz.Set(int.from_bytes(tag) for tag in (b"GSUB", b"GPOS", b"GDEF")))
-    program = uharfbuzz.subset(font.face, wanted).blob.data
-    base_name = PDFName(f"SUBSET+{name}")
-    metrics = {"Flags": 4, "ItalicAngle": 0, "Ascent": 1069, "Descent": -293, "CapHeight": 714, "StemV": 80}
-    descriptor = {
-        "Type": PDFName("FontDescriptor"),
-        "FontName": base_name,
-        "FontBBox": PDFArray([-1000, -600, 3000, 1400]),
-        "FontFile2": document.Reference(_stream(program, Length1=len(program))),
-    }
-    glyph_font = {
-        "Type": PDFName("Font"),
-        "Subtype": PDFName("CIDFontType2"),
-        "BaseFont": base_name,
-        "CIDSystemInfo": PDFDictionary(
-            {"Registry": PDFString("Adobe"), "Ordering": PDFString("Identity"), "Supplement": 0}
-        ),
-        "CIDToGIDMap": PDFName("Identity"),
-        "FontDescriptor": document.Reference(PDFDictionary(descriptor | metrics)),
-        "W": PDFArray([f"{glyph} [{font.get_glyph_h_advance(glyph)}]" for glyph in sorted(meanings)]),
-    }
-    return PDFDictionary(
-        {
-            "Type": PDFName("Font"),
-            "Subtype": PDFName("Type0"),
-            "BaseFont": base_name,
-            "Encoding": PDFName("Identity-H"),
-            "DescendantFonts": PDFArray([document.Reference(PDFDictionary(glyph_font))]),
-            "ToUnicode": document.Reference(_stream(_character_map(meanings))),
-        }
-    )
-
-
-def _character_map(meanings: dict[int, str]) -> bytes:
-    entries = "".join(
-        f"1 beginbfchar <{glyph:04x}> <{text.encode('utf-16-be').hex()}> endbfchar\n"
-        for glyph, text in sorted(meanings.items())
-        if text
-    )
-    return (
-        "/CIDInit /ProcSet findresource begin 12 dict begin begincmap\n"
-        "/CIDSystemInfo <</Registry (Adobe) /Ordering (UCS) /Supplement 0>> def\n"
-        "/CMapName /Adobe-Identity-UCS def /CMapType 2 def\n"
-        f"1 begincodespacerange <0000> <ffff> endcodespacerange\n{entries}"
-        "endcmap CMapName currentdict /CMap defineresource pop end end"
-    ).encode()

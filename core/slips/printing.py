@@ -6,11 +6,13 @@ words, but is stamped and loses its QR code.
 """
 
 import json
+import zlib
 from collections import defaultdict
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
 from dataclasses import dataclass, field
 from datetime import date
-from typing import NamedTuple
+from typing import BinaryIO, NamedTuple
 
 import msgspec
 
@@ -67,6 +69,13 @@ class _Asked(NamedTuple):
     promise: Promise | None
 
 
+class _NewWords(NamedTuple):
+    """The rows that a print adds to the tables `slips` and `tear_offs`. Each starts with its assessment's id."""
+
+    slips: list[tuple[int, str, str]]
+    tear_offs: list[tuple[int, str]]
+
+
 @dataclass
 class Proof:
     """Slips as they would be printed. Nothing is kept until `record_print`, so a slip can be looked at and corrected.
@@ -81,8 +90,8 @@ class Proof:
     patients: set[int] = field(default_factory=set)
     faults: list[str] = field(default_factory=list)
     remarks: list[str] = field(default_factory=list)
-    new_slips: list[tuple[int, str, str]] = field(default_factory=list)
-    new_tear_offs: list[tuple[int, str]] = field(default_factory=list)
+    # The _NewWords of each batch. They are compressed, since those of 100,000 slips would take 500 MB.
+    new_words: list[bytes] = field(default_factory=list)
 
 
 def warm_up() -> None:
@@ -108,8 +117,12 @@ def prove_slips(
     paper: Paper | None = None,
     language: str | None = None,
     progress: Progress = unwatched,
+    file: BinaryIO | None = None,
 ) -> Proof:
-    """`language` is the patient's. By default it is her own, that of her last print, or the clinic's choice."""
+    """`language` is the patient's. By default it is her own, that of her last print, or the clinic's choice.
+
+    With a `file`, the PDF is written to it page by page, and the proof holds none.
+    """
     store.require(Permission.BOOK)
     if not numbers:
         raise Refusal(_("There is no slip to print."))
@@ -118,7 +131,7 @@ def prove_slips(
     with store.reading():
         press = _Press(store, language)
         paper = paper or Paper(press.clinic.paper)
-        sheet = Sheet(paper.size)
+        sheet = Sheet(paper.size, file=file)
         for start in range(0, len(numbers), _BATCH):
             referrals = load_referrals(store, numbers[start : start + _BATCH])
             assessments = [_version(store, referral, version) for referral in referrals]
@@ -128,20 +141,37 @@ def prove_slips(
                 slip = press.compose(referral, assessment)
                 sheet.title = slip.staff.title
                 draw_slip(sheet, slip, paper)
-    press.proof.pdf = sheet.pdf()
+            press.end_batch()
+    if file:
+        sheet.finish()
+    else:
+        press.proof.pdf = sheet.pdf()
     progress(len(numbers), len(numbers))
     return press.proof
 
 
 def record_print(store: Store, proof: Proof) -> None:
-    """Keep the words for every reprint. Nothing here is dated, so a clock in doubt does not hold back a slip."""
+    with recording_print(store, proof):
+        pass
+
+
+@contextmanager
+def recording_print(store: Store, proof: Proof) -> Iterator[None]:
+    """Keep the words for every reprint, unless the block fails.
+
+    Nothing here is dated, so a clock in doubt does not hold back a slip.
+    """
     detail = proof.numbers[0] if len(proof.numbers) == 1 else str(len(proof.numbers))
     with store.undated_write(proof.action, patient=proof.patients, detail=detail) as write:
-        printed = _kept_slips(store, [row[0] for row in proof.new_slips])
-        first_prints = {row[0]: row for row in proof.new_slips if row[0] not in printed}
-        write.insert_many("slips", ("assessment_id", "patient", "content"), first_prints.values())
-        write.insert_many("tear_offs", ("assessment_id", "content"), proof.new_tear_offs)
-    proof.new_slips, proof.new_tear_offs = [], []
+        for packed in proof.new_words:
+            words = msgspec.msgpack.decode(zlib.decompress(packed), type=_NewWords)
+            # Another window may have printed some of them since the proof was made.
+            printed = _kept_slips(store, [row[0] for row in words.slips])
+            first_prints = {row[0]: row for row in words.slips if row[0] not in printed}
+            write.insert_many("slips", ("assessment_id", "patient", "content"), first_prints.values())
+            write.insert_many("tear_offs", ("assessment_id", "content"), words.tear_offs)
+        yield
+    proof.new_words = []
 
 
 def print_faults(slip: Slip) -> list[str]:
@@ -179,6 +209,7 @@ class _Press:
         self.clinic, self.has_machine, self.today = store.clinic, has_machine(store), store.today()
         self.signer = load_signer(store)
         self.proof = Proof(N_("Printed a slip"))
+        self._new = _NewWords([], [])
         self._slips: dict[int, tuple[str, str]] = {}
         self._tear_offs: dict[int, list[tuple[int, TearOff]]] = {}
 
@@ -191,6 +222,10 @@ class _Press:
             WHERE asked.id IN (SELECT value FROM json_each(?)) ORDER BY t.id"""
         for asked, printed_for, content in self.store.rows(query, (json.dumps(ids),)):
             self._tear_offs[asked].append((printed_for, msgspec.json.decode(content, type=TearOff)))
+
+    def end_batch(self) -> None:
+        self.proof.new_words.append(zlib.compress(msgspec.msgpack.encode(self._new)))
+        self._new = _NewWords([], [])
 
     def compose(self, referral: Referral, assessment: Assessment) -> Slip:
         staff = self._staff_part(referral, assessment)
@@ -220,7 +255,7 @@ class _Press:
                 self.proof.remarks.append(remark.format(number=referral.number))
             return msgspec.json.decode(kept[1], type=StaffPart)
         staff = staff_part(referral, assessment, patient, clinic, self.signer)
-        self.proof.new_slips.append((assessment.id, to_json(patient), to_json(staff)))
+        self._new.slips.append((assessment.id, to_json(patient), to_json(staff)))
         return staff
 
     def _tear_off(self, referral: Referral, assessment: Assessment, staff: StaffPart) -> TearOff:
@@ -250,7 +285,7 @@ class _Press:
         asked = _Asked(language, appointment, earlier, promise)
         tear_off = _printed_before(own, asked) or self._new_tear_off(referral, assessment, staff, asked)
         if not own or tear_off != own[-1]:
-            self.proof.new_tear_offs.append((assessment.id, to_json(tear_off)))
+            self._new.tear_offs.append((assessment.id, to_json(tear_off)))
         return tear_off
 
     def _new_tear_off(self, referral: Referral, assessment: Assessment, staff: StaffPart, asked: _Asked) -> TearOff:

@@ -1,6 +1,10 @@
-"""One slip, from the save to its first page drawn in the preview; a scan; and `slip --all` at two sizes."""
+"""One slip, from the save to its first page drawn in the preview; a scan; and `slip --all` at two sizes.
+
+The larger size is 100,000, which takes several minutes, unless another is given.
+"""
 
 import os
+import sys
 import tempfile
 from itertools import count
 from pathlib import Path
@@ -15,7 +19,7 @@ from core.slips.qr_payload import decode
 from core.slips.qr_signing import load_signer
 from core.slips.wording import staff_part
 from tests.benchmarks.clinics import clinic_of
-from tests.benchmarks.timing import command, report, seconds
+from tests.benchmarks.timing import command, report, seconds, shown
 from tests.stores import PASSWORD, refer
 from ui.desktop.shared.papers.preview import SlipPreview
 from ui.desktop.theme import apply_theme
@@ -52,9 +56,14 @@ def all_slips(size):
 
 
 def main():
-    (small, _memory), (large, memory) = all_slips(1000), all_slips(10_000)
-    work = f"`slip --all`, 10,000 slips ({memory:.0f} MB), against 1,000"
-    report(work, large, small, "≤ 12×", large <= 12 * small)
+    size = int(sys.argv[1]) if sys.argv[1:] else 100_000
+    (small, small_memory), (large, memory) = all_slips(size // 10), all_slips(size)
+    measured, baseline = (
+        f"{shown(large)} ({large / small:.1f}×), {memory:.0f} MB",
+        f"{shown(small)}, {small_memory:.0f} MB",
+    )
+    met = large <= 12 * small and memory <= 350
+    report(f"`slip --all`, {size:,} slips against a tenth of them", measured, baseline, "≤ 12×, ≤ 350 MB", met)
     apply_theme(QApplication([]))
     warm_up()
     for size in (1000, 100_000):

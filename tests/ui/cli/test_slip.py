@@ -1,5 +1,10 @@
+import errno
+from pathlib import Path
+
 import pytest
 
+from core.base.errors import Unwritable
+from core.records import chain
 from core.records.saving import void
 from core.triage.lexicon import Tier
 from tests.pdfs import pages_of, picture_of, text_of
@@ -64,3 +69,61 @@ def test_a_missing_glyph_is_reported(cli, store, file):
     ran = cli("slip", refer(store, "Ana 🌸").number, "-o", file)
     assert ran.code == 1
     assert "U+1F338" in ran.err
+
+
+def prints_recorded(store):
+    events = store.value("SELECT count(*) FROM events WHERE action = 'Printed a slip'")
+    return store.value("SELECT count(*) FROM slips"), store.value("SELECT count(*) FROM tear_offs"), events
+
+
+def test_the_words_of_every_batch_are_kept_under_one_event(cli, store, file, monkeypatch):
+    monkeypatch.setattr("core.slips.printing._BATCH", 2)
+    names = [f"น้ำผึ้ง{letter}" for letter in "กขคงจ"]
+    for name in names:
+        refer(store, name)
+    assert cli("slip", "--all", "-o", file).code == 0
+    assert all(name in text_of(file.read_bytes()) for name in names)
+    assert prints_recorded(store) == (5, 5, 1)
+
+
+def test_a_failure_after_the_first_page_leaves_no_file_and_no_record(cli, store, file, monkeypatch):
+    def fill_the_disk(done, total):
+        if done:
+            raise OSError(errno.ENOSPC, "No space left on device")
+
+    refer(store, "Ana")
+    refer(store, "Bea")
+    monkeypatch.setattr("ui.cli.slip.show_progress", fill_the_disk)
+    ran = cli("slip", "--all", "-o", file)
+    assert ran.code == 2
+    assert "No space left" in ran.err
+    assert list(file.parent.iterdir()) == [store.folder]
+    assert prints_recorded(store) == (0, 0, 0)
+
+
+def test_a_file_that_is_open_elsewhere_records_no_print(cli, store, file, monkeypatch):
+    def refuse(self, target):
+        raise PermissionError
+
+    refer(store)
+    file.write_text("old")
+    monkeypatch.setattr(Path, "replace", refuse)
+    ran = cli("slip", "--all", "-o", file)
+    assert (ran.code, file.read_text()) == (2, "old")
+    assert "open in another program" in ran.err
+    assert prints_recorded(store) == (0, 0, 0)
+
+
+def test_a_print_that_cannot_be_recorded_leaves_no_file(cli, store, file, monkeypatch):
+    append = chain.append
+
+    def fail_for_the_print(*event):
+        if "Printed a slip" in event:
+            raise Unwritable("The disk is full.")
+        append(*event)
+
+    refer(store)
+    monkeypatch.setattr(chain, "append", fail_for_the_print)
+    assert cli("slip", "--all", "-o", file).code == 2
+    assert not file.exists()
+    assert prints_recorded(store) == (0, 0, 0)

@@ -30,6 +30,6 @@ class PhoneCode(QWidget):
         edge = (self.width() - cell * self._code.width) // 2
         with QPainter(self) as painter:
             painter.fillRect(self.rect(), Qt.GlobalColor.white)
-            for row, (start, end) in self._code.dark:
+            for row, start, end in self._code.dark():
                 left, top = edge + start * cell, edge + row * cell
                 painter.fillRect(left, top, (end - start) * cell, cell, Qt.GlobalColor.black)
