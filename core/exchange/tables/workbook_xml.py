@@ -177,7 +177,11 @@ class _OdsSheets:
     def read(self, content: IO[bytes]) -> dict[str, dict[int, str]]:
         parser = expat.ParserCreate()
         parser.StartElementHandler = self._start
-        parser.ParseFile(content)
+        # ParseFile would unpack 2 KB at a time. Each time, this thread lets go of the interpreter and takes it straight
+        # back, and Python then never makes it give way to the window's thread.
+        while block := content.read(_BLOCK_BYTES):
+            parser.Parse(block)
+        parser.Parse(b"", True)
         return self._closed
 
     def _start(self, tag: str, attributes: dict[str, str]) -> None:
