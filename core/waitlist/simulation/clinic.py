@@ -1,6 +1,6 @@
 """One run: a clinic that books with the product's own policy, day after day."""
 
-from bisect import insort
+from bisect import bisect_left, insort
 from collections import Counter, defaultdict, deque
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
@@ -26,6 +26,7 @@ MEASURED_UNTIL = START + timedelta(2 * YEAR)
 ARRIVALS_UNTIL = START + timedelta(4 * YEAR)
 
 Arrivals = dict[date, list[SimulatedPatient]]
+_BY_KEY = attrgetter("key")
 
 
 def draw_arrivals(scenario: Scenario, cases: Sequence[SimulatedPatient], seed: int) -> Arrivals:
@@ -68,6 +69,7 @@ class Clinic:
         self._models = models
         self._booked: defaultdict[date, Counter[Tier]] = defaultdict(Counter)
         self._recent: deque[Referred] = deque()
+        self._recent_kinds = Counter[tuple[int, int]]()  # the same patients, by tier level and head start
         self._measured_undated = 0
 
     def run(self, arrivals: Arrivals, each_day: Callable[[], None]) -> None:
@@ -100,10 +102,10 @@ class Clinic:
 
     def _booking_on(self, today: date) -> plan.Policy:
         while self._recent and (today - self._recent[0].referred_on).days >= RECENT_DAYS:
-            self._recent.popleft()
+            oldest = self._recent.popleft()
+            self._recent_kinds[oldest.tier.level, oldest.head_start] -= 1
         diary = Diary(self._capacity, today, self._booked)
-        recent = Counter((patient.tier.level, patient.head_start) for patient in self._recent)
-        return plan.Policy(diary, Demand(recent, diary.weekly_slots))
+        return plan.Policy(diary, Demand(self._recent_kinds, diary.weekly_slots))
 
     def refer(self, case: SimulatedPatient, day: date) -> Referred:
         tier = self._policy.tier(case)
@@ -121,7 +123,8 @@ class Clinic:
         )
         self.patients.append(patient)
         self._recent.append(patient)
-        insort(self.undated[tier], patient, key=attrgetter("key"))
+        self._recent_kinds[tier.level, patient.head_start] += 1
+        insort(self.undated[tier], patient, key=_BY_KEY)
         if day < MEASURED_UNTIL:
             self._measured_undated += 1
         return patient
@@ -136,13 +139,18 @@ class Clinic:
             patient.dated_at_desk = True
             self._book(patient, day)
             return
-        ahead_in_tier = self.undated[patient.tier].index(patient)
+        ahead_in_tier = self._place_in_tier(patient)
         in_higher_tiers = sum(len(line) for tier, line in self.undated.items() if tier.level > patient.tier.level)
         patient.hear_by = booking.hear_by(patient, in_higher_tiers + ahead_in_tier, ahead_in_tier)
 
+    def _place_in_tier(self, patient: Referred) -> int:
+        """A line can be 10,000 long, so the search starts at the first patient who ties with her."""
+        line = self.undated[patient.tier]
+        return line.index(patient, bisect_left(line, patient.key, key=_BY_KEY))
+
     def _book(self, patient: Referred, day: date) -> None:
         patient.appointment = day
-        self.undated[patient.tier].remove(patient)
+        del self.undated[patient.tier][self._place_in_tier(patient)]
         self._booked[day][patient.tier] += 1
         if patient.referred_on < MEASURED_UNTIL:
             self._measured_undated -= 1
