@@ -1,10 +1,13 @@
-"""The reader of written findings."""
+"""The reader of written findings, alone and behind the form."""
 
 import csv
+import os
 import sys
+import time
 from itertools import cycle, islice
 
 from core.reading.reports.reader import LONGEST_TEXT, read_report
+from tests.benchmarks.clinics import clinic_of
 from tests.benchmarks.timing import ROOT, process, report, seconds
 
 FULL_REPORT = """Breast ultrasound. Clinical history: palpable lump in the left breast, mother had breast cancer.
@@ -26,6 +29,40 @@ HARD_TEXTS = (
     "ไม่มีก้อน",
     "yes ",
 )
+
+
+def longest_pause_after_pasting(window, text):
+    from PySide6.QtWidgets import QApplication
+
+    from ui.desktop.assess.typed import Typed
+
+    form = window.desk.go("assess").form
+    form.show_typed(Typed({"name": "Amina Yusuf", "birth": "38", "sex": "female"}))
+    card = form.open_report()
+    QApplication.processEvents()
+    pauses = [seconds(lambda: card.box.insertPlainText(text), repeats=1)]
+    while card.is_unread:
+        pauses.append(seconds(lambda: (time.sleep(0.002), QApplication.processEvents()), repeats=1))
+    pauses.append(seconds(QApplication.processEvents, repeats=1))
+    return max(pauses)
+
+
+def on_the_form():
+    os.environ.setdefault("QT_QPA_PLATFORM", "offscreen")
+    from PySide6.QtWidgets import QApplication
+
+    from ui.desktop.theme import apply_theme
+    from ui.desktop.window import MainWindow
+
+    apply_theme(QApplication([]))
+    with clinic_of(1000) as store:
+        window = MainWindow(store)
+        window.show()
+        for name, pieces in (("reports", [FULL_REPORT]), ("the hardest text", HARD_TEXTS)):
+            pause = max(longest_pause_after_pasting(window, (piece * LONGEST_TEXT)[:LONGEST_TEXT]) for piece in pieces)
+            work = f"longest pause after pasting {LONGEST_TEXT:,} characters of {name}"
+            report(work, pause, target="≤ 100 ms", met=pause <= 0.1)
+        window.close()
 
 
 def main():
@@ -57,3 +94,4 @@ def main():
 
 if __name__ == "__main__":
     main()
+    on_the_form()

@@ -52,6 +52,7 @@ from ui.desktop.assess.typed import (
     unanswered,
     visit_day,
 )
+from ui.desktop.desk import Desk
 from ui.desktop.kit.controls import button, shortcut
 from ui.desktop.kit.dates import DateHelper
 from ui.desktop.kit.keys import Key
@@ -74,9 +75,10 @@ class Form(QWidget):
     analyser_asked = Signal()
     details_asked = Signal()
 
-    def __init__(self, store: Store, parent: QWidget) -> None:
+    def __init__(self, desk: Desk, parent: QWidget) -> None:
         super().__init__(parent)
-        self._store = store
+        store = desk.store
+        self._desk, self._store = desk, store
         self._base = Typed()
         self._known: Patient | None = None
         self._earlier: Referral | None = None
@@ -159,7 +161,7 @@ class Form(QWidget):
             # The reader's vocabulary is loaded only for those who use it, which keeps the start quick.
             from ui.desktop.assess.report_card import ReportCard
 
-            self.report = ReportCard(self, self._store)
+            self.report = ReportCard(self, self._desk)
             self.report.start(self.typed())
             self.report.closed.connect(self._close_report)
         self.panel.show_first(self.report)
@@ -300,6 +302,10 @@ class Form(QWidget):
             self._page.ensureWidgetVisible(focused, 0, scaled(80))
 
     def _show_decision(self, typed: Typed, entered: Entered) -> None:
+        if self.report and self.report.is_unread:
+            self.decision = None
+            self.panel.show_nothing(_("There is no tier until the written report has been read."))
+            return
         models, today = self._store.models(), self._store.today()
         on = visit_day(typed, today)
         chosen = entered.plan if isinstance(entered.plan, Plan) else None
@@ -311,7 +317,7 @@ class Form(QWidget):
             )
         except InputError:  # nothing to assess yet
             self.decision = None
-            self.panel.show_nothing()
+            self.panel.show_nothing(_("The tier appears here as you fill in the form."))
             return
         self.decision = decision
         if chosen:

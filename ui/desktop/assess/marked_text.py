@@ -1,5 +1,7 @@
 """A written report or note, with the words marked by what the reader made of them."""
 
+import re
+from bisect import bisect_left
 from collections.abc import Iterable
 
 from PySide6.QtGui import QTextCharFormat, QTextCursor
@@ -12,6 +14,8 @@ from ui.desktop.theme import colour
 
 _Underline = QTextCharFormat.UnderlineStyle
 _MOST_LISTED = 6
+# Qt counts each of these, such as an emoji, as two characters.
+_COUNTED_TWICE = re.compile("[\U00010000-\U0010ffff]")
 
 
 class MarkedText(QPlainTextEdit):
@@ -39,21 +43,16 @@ class MarkedText(QPlainTextEdit):
         look.setBackground(colour(fill))
         look.setForeground(colour(ink))
         look.setUnderlineStyle(line)
-        text = self.toPlainText()
+        doubles = [found.start() for found in _COUNTED_TWICE.finditer(self.toPlainText())]
         marks = []
         for span in dict.fromkeys(spans):
             cursor = QTextCursor(self.document())
-            cursor.setPosition(_qt_position(text, span.start))
-            cursor.setPosition(_qt_position(text, span.end), QTextCursor.MoveMode.KeepAnchor)
+            cursor.setPosition(span.start + bisect_left(doubles, span.start))
+            cursor.setPosition(span.end + bisect_left(doubles, span.end), QTextCursor.MoveMode.KeepAnchor)
             mark = QTextEdit.ExtraSelection()
             mark.cursor, mark.format = cursor, look
             marks.append(mark)
         return marks
-
-
-def _qt_position(text: str, index: int) -> int:
-    """Qt counts an emoji as two characters."""
-    return len(text[:index].encode("utf-16-le", "surrogatepass")) // 2
 
 
 def left_over(text: str, report: Report) -> list[str]:

@@ -6,7 +6,7 @@ from datetime import date
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QGridLayout, QLayout, QWidget
 
-from core.base.i18n import _, format_date, ngettext
+from core.base.i18n import _, format_count, format_date, ngettext
 from core.triage.decision import Action, Decision, Reason
 from core.triage.labels import TIER_SYMBOLS, label, tier_label
 from core.triage.lexicon import Tier
@@ -31,6 +31,9 @@ from ui.desktop.kit.layout import STRETCH, Card, add, boxed, column, row, scroll
 from ui.desktop.kit.notices import Banner
 from ui.desktop.kit.text import Text, TierBadge, hidden_text
 
+# A pasted text can describe a thousand masses. Laying out a line for each would hold the window.
+_MOST_LINES = 40
+
 
 class _Reasons(QWidget):
     """Each reason behind the symbol of the tier that it gives. Lines are reused, since this follows each key press."""
@@ -44,14 +47,19 @@ class _Reasons(QWidget):
         self._grid.setColumnStretch(1, 1)
 
     def show_reasons(self, reasons: Sequence[Reason]) -> None:
-        for at in range(len(self._lines), len(reasons)):
+        """They come with the highest tier first, so those that set the tier are never left off."""
+        shown = [(TIER_SYMBOLS[reason.tier], reason_text(reason)) for reason in reasons[:_MOST_LINES]]
+        if len(reasons) > _MOST_LINES:
+            shown.append(("", _more(len(reasons) - _MOST_LINES)))
+        for at in range(len(self._lines), len(shown)):
             symbol, words = Text("", "caption", wrap=False), Text()
             self._grid.addWidget(symbol, at, 0, Qt.AlignmentFlag.AlignTop)
             self._grid.addWidget(words, at, 1)
             self._lines.append((symbol, words))
         for at, (symbol, words) in enumerate(self._lines):
-            symbol.say(TIER_SYMBOLS[reasons[at].tier] if at < len(reasons) else "")
-            words.say(reason_text(reasons[at]) if at < len(reasons) else "")
+            sign, text = shown[at] if at < len(shown) else ("", "")
+            symbol.say(sign)
+            words.say(text)
 
 
 class ResultPanel(Card):
@@ -105,7 +113,7 @@ class ResultPanel(Card):
         self._override.set_options([*kept, *((tier.value, tier_label(tier)) for tier in reversed(Tier))])
 
     def show_missing(self, missing: Iterable[str]) -> None:
-        listed = "; ".join(missing)
+        listed = "; ".join(_first_of(missing))
         self._missing.say(_("Still missing: {items}").format(items=listed) if listed else "")
         self._override_reason.setVisible(self._override.value() not in ("", DROP_OVERRIDE))
 
@@ -119,9 +127,9 @@ class ResultPanel(Card):
     def show_remarks(self, remarks: Iterable[str]) -> None:
         self._remarks.say("\n".join(remarks))
 
-    def show_nothing(self) -> None:
+    def show_nothing(self, why: str) -> None:
         self.badge.show_tier(None, _("No tier yet"))
-        self.due.setText(_("The tier appears here as you fill in the form."))
+        self.due.setText(why)
         self._explained.hide()
         for text in (self._today, self._advice, self._overridden, self._clinic, self._point_lines, self._ratios):
             text.say("")
@@ -150,10 +158,21 @@ class ResultPanel(Card):
         self._gauges[0].show_step(answer.step1 if answer else None)
         self._gauges[1].show_step(answer.step2 if answer else None)
         self._points.setText(points_text(decision))
-        self._point_lines.say("\n".join(point_lines(decision)))
+        self._point_lines.say("\n".join(_first_of(point_lines(decision))))
         self._band.setText(f"{_('CBC')}: {band_text(decision.blood)}")
         self._ratios.say(ratios_text(decision.blood))
         self._explained.show()
+
+
+def _first_of(lines: Iterable[str]) -> list[str]:
+    listed = list(lines)
+    if len(listed) > _MOST_LINES:
+        listed[_MOST_LINES:] = [_more(len(listed) - _MOST_LINES)]
+    return listed
+
+
+def _more(count: int) -> str:
+    return _("and {count} more").format(count=format_count(count))
 
 
 def _due_text(decision: Decision, due: date, today: date) -> str:

@@ -34,7 +34,7 @@ _DRAFT_EVERY_MS = 700
 class AssessScreen(Screen):
     def __init__(self, desk: Desk) -> None:
         super().__init__(desk)
-        self.form = Form(desk.store, self)
+        self.form = Form(desk, self)
         self.setLayout(column(self.form))
         self.setFocusProxy(self.form)
         self._draft: str | None = None
