@@ -5,6 +5,7 @@ Run `python -m tests.manual_pictures` after a screen has changed, and look at th
 
 import io
 import json
+from contextlib import contextmanager
 from functools import partial
 from pathlib import Path
 from tempfile import TemporaryDirectory
@@ -15,9 +16,25 @@ from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QApplication
 
 from core.demo import open_demo
-from core.waitlist.followup.worklist import View
+from core.screening.adding import add_to_list
+from core.screening.waves import Group, make_wave
+from core.slips.qr_payload import encode
+from core.slips.qr_signing import load_signer
+from core.training.card import Recipe
+from core.training.library import add_model
+from core.triage.findings import Findings, Scan, Visit
+from core.triage.lexicon import Side
+from core.waitlist.booking.capacity import Capacity
+from core.waitlist.booking.settings import save_capacity
+from core.waitlist.followup.worklist import View, worklist
 from core.waitlist.today import hide_first_steps
+from tests.analysers import hl7, with_value
+from tests.cohorts import fitted
 from tests.desktop import Dialogs, click, fill, named, press, type_text
+from tests.findings import mass
+from tests.handoffs import code_of, confirm
+from tests.laboratory import GIVEN, rank_rows, woman
+from tests.stores import new_store, refer
 from ui.desktop.desk import Subject
 from ui.desktop.manual import DOCS
 from ui.desktop.theme import apply_theme
@@ -90,12 +107,12 @@ def take_lists(camera):
 
 
 def take_actions(camera):
-    worklist = camera.go("worklist", View.AT_LABORATORY)
+    screen = camera.go("worklist", View.AT_LABORATORY)
     press("Ctrl+F", "Down")  # the first report is late, so its dialog would open on chasing the laboratory
-    camera.take_dialog("result", partial(click, worklist, "Result"))
+    camera.take_dialog("result", partial(click, screen, "Result"))
     camera.go("worklist", View.TO_CALL)
-    camera.take_dialog("call", partial(click, worklist, "Phone call"))
-    camera.take_dialog("texts", partial(click, worklist, "Text messages"))
+    camera.take_dialog("call", partial(click, screen, "Phone call"))
+    camera.take_dialog("texts", partial(click, screen, "Text messages"))
     today = camera.go("today")
     camera.take_dialog("register", partial(click, today, "Register a patient"))
 
@@ -140,6 +157,76 @@ def take_import(camera, folder):
     camera.take_window("import")
 
 
+def take_hand_off(camera, folder):
+    """A referral from a health centre that a clinician has confirmed."""
+    scan = Scan((mass("oval circumscribed hypoechoic", side=Side.RIGHT, clock=10, size_mm=16),))
+    findings = Findings(age=44, visit=Visit(lump=True), scan=scan)
+    with new_store(folder / "sender", today=None, clinic="Hillside health centre") as sender:
+        referral = refer(sender, "Bea Example", number="H-0217", phone="555 0117", findings=findings)
+        digits = encode(code_of(sender, referral.number), load_signer(sender))
+        confirm(camera.desk.store, sender)
+    screen = camera.go("receive")
+    screen.box.set_text(digits)
+    press("Return")
+    camera.take_window("hand-off")
+
+
+def take_analyser(camera, folder):
+    """Three samples of waiting patients. One has a critical haemoglobin."""
+    store = camera.desk.store
+    counts = (with_value("HGB", "64"), with_value("HGB", "131"), with_value("WBC", "8.10"))
+    messages = []
+    for place, (line, count) in enumerate(zip(worklist(store, View.QUEUE), counts, strict=False)):
+        number, name = line.patient.hospital_number, line.patient.name
+        messages.append(hl7(count, f"S-{101 + place}", number, name, day=f"{store.today():%Y%m%d}"))
+    results = folder / "results.hl7"
+    results.write_text("".join(messages), encoding="utf-8", newline="")
+    screen = camera.go("lab")
+    screen.read_file(results)
+    camera.settle()
+    screen.table.select(lambda received: received.critical)
+    camera.take_window("analyser")
+
+
+def take_analysis(camera):
+    camera.go("export")
+    camera.take_window("export", height=530)
+    click(camera.go("evidence"), "Run the check")
+    camera.take_window("evidence")
+    add_model(camera.desk.store, fitted(Recipe.ULTRASOUND))
+    camera.go("models")
+    camera.take_window("models")
+
+
+def take_screening(folder):
+    """In a clinic of its own, since the demo's backlog leaves no room for a wave."""
+    with new_store(folder / "quiet", today=None, clinic="Demo clinic (synthetic patients)") as store:
+        save_capacity(store, Capacity(weekly=(6, 6, 6, 6, 6, 0, 0)))
+        rows = []
+        for family in ("Sample", "Example", "Demo", "Specimen", "Test"):
+            for given in GIVEN:
+                count = len(rows)
+                details = {"name": f"{given} {family}", "phone": f"555 01{count:02}", "referred_from": "Hillside"}
+                rows.append(woman(f"L-{200 + count}", age=40 + count * 7 % 31, **details))
+        add_to_list(store, rank_rows(store, rows), "laboratory.csv")
+        make_wave(store, 12, Group.BY_SCORE)
+        with camera_on(store) as camera:
+            camera.go("screening")
+            camera.take_window("screening")
+
+
+@contextmanager
+def camera_on(store):
+    hide_first_steps(store)
+    window = MainWindow(store)
+    window.resize(SCREEN["width"], SCREEN["height"])
+    window.show()
+    camera = Camera(window)
+    yield camera
+    camera.dialogs.finish()
+    window.close()
+
+
 def start_qt(folder):
     """With no display, but on a screen of the clinic's size, since dialogs take their size from it."""
     layout = folder / "screen.json"
@@ -150,20 +237,17 @@ def start_qt(folder):
 
 
 def take_all(folder):
-    with open_demo(folder / "demo") as store:
-        hide_first_steps(store)
-        window = MainWindow(store)
-        window.resize(SCREEN["width"], SCREEN["height"])
-        window.show()
-        camera = Camera(window)
+    with open_demo(folder / "demo") as store, camera_on(store) as camera:
         take_lists(camera)
         take_actions(camera)
         take_assessment(camera)
         take_import(camera, folder)
         camera.go("backup")
         camera.take_window("backup", height=400)  # the rest of this screen is an empty list
-        camera.dialogs.finish()
-        window.close()
+        take_hand_off(camera, folder)
+        take_analysis(camera)
+        take_analyser(camera, folder)  # last, since its critical count stays in the status bar
+    take_screening(folder)
 
 
 if __name__ == "__main__":

@@ -1,6 +1,6 @@
 """The cancers' waits under MammoQueue and under the paper's tiers, on BrEaST's patients.
 
-Run as `python -m tests.benchmarks.bench_policy [RUNS]`. It prints the tables of docs/booking.md.
+Run as `python -m tests.benchmarks.bench_policy [RUNS]`. It prints the figures of docs/booking-method.md.
 """
 
 import sys

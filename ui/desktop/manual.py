@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterator
+from functools import cache
 
 from PySide6.QtCore import Qt, QUrl
 from PySide6.QtGui import QImage, QShowEvent, QTextBlock, QTextCursor, QTextDocument
@@ -22,9 +23,9 @@ from ui.desktop.pages import PAGES
 from ui.desktop.theme import colour, scaled
 
 DOCS = RESOURCES.parent / "docs"
-# Every page of the manual, in the order of the list of topics.
-TOPICS = {
-    N_("The clinic's day"): (
+# Every page of the manual, in the order of the list of topics. Staff need only the pages of tasks.
+TASKS: dict[str, tuple[str, ...]] = {
+    N_("Daily tasks"): (
         "user-guide",
         "assessing",
         "visits",
@@ -33,19 +34,46 @@ TOPICS = {
         "follow-up",
         "slips",
         "hand-off",
-        "dashboard",
+        "trouble",
     ),
-    N_("Other tasks"): ("records", "import", "analysers", "screening", "export", "evidence", "models", "install"),
-    N_("For looking up"): ("glossary", "spreadsheets", "written-findings", "commands"),
+    N_("Other tasks"): (
+        "dashboard",
+        "install",
+        "records",
+        "import",
+        "analysers",
+        "screening",
+        "export",
+        "evidence",
+        "models",
+    ),
+}
+TOPICS = TASKS | {
+    N_("For looking up"): (
+        "glossary",
+        "keys",
+        "follow-up-rules",
+        "papers",
+        "hand-off-rules",
+        "written-findings",
+        "spreadsheets",
+        "import-rules",
+        "analyser-formats",
+        "export-formats",
+        "evidence-reports",
+        "commands",
+    ),
     N_("How it works"): (
         "clinical-method",
+        "booking-method",
+        "screening-method",
+        "dashboard-method",
+        "training-method",
+        "statistics",
         "safety",
         "protection",
-        "statistics",
-        "performance",
-        "architecture",
-        "building",
     ),
+    N_("For programmers"): ("performance", "architecture", "building"),
 }
 _MARGIN = 18
 
@@ -76,6 +104,7 @@ class _Reader(QTextBrowser):
                 shape.setBottomMargin(scaled(3 if block.textList() else 8))
                 cursor.setBlockFormat(shape)
         editing.endEditBlock()
+        self.document().size()  # lays the whole page out, or it could not yet be scrolled to a place far down
 
     def show_section(self, anchor: str) -> None:
         for block in self._blocks():
@@ -113,6 +142,16 @@ class _Topics(QListWidget):
         if page in self._items:
             self.setCurrentItem(self._items[page])
 
+    def narrow_to(self, words: str) -> list[str]:
+        """Show only the pages that hold these words, and give their names."""
+        found = []
+        for page, item in self._items.items():
+            has_words = not words or words.casefold() in _words_of(page)
+            item.setHidden(not has_words)
+            if has_words:
+                found.append(page)
+        return found
+
 
 class Manual(Dialog):
     """`topic` is a page's name, which may be followed by `#` and the anchor of a section."""
@@ -124,12 +163,17 @@ class Manual(Dialog):
         self._topics.currentItemChanged.connect(self._open)
         self.reader.setAccessibleName(_("Manual"))
         self.reader.setOpenLinks(False)
-        self.reader.anchorClicked.connect(self._follow)
+        self.reader.anchorClicked.connect(self._follow_link)
         self.reader.document().setDocumentMargin(scaled(_MARGIN))
-        self._search = line_edit(_("Find on this page"), _("Find on this page"))
+        self._page = ""
+        self._pages_found: list[str] = []
+        self._places_left: list[tuple[str, int]] = []  # the page, and how far down it, where each link was followed
+        self._search = line_edit(_("Search the manual"), _("Search the manual"))
         self._search.textEdited.connect(self._find_first)
         add(self.body, (row((column(self._search, self._topics), 1), (self.reader, 3)), 1))
-        add(self.extra, button(_("Print the quick guide"), self._quick_guide))
+        self._back = button(_("Back"), self._go_back)
+        self._back.setEnabled(False)
+        add(self.extra, self._back, button(_("Print the quick guide"), self._quick_guide))
         self._fault_log = data_folder() / LOG_NAME
         if self._fault_log.exists():
             add(self.extra, button(_("Copy the fault log…"), self._copy_fault_log))
@@ -146,26 +190,61 @@ class Manual(Dialog):
         """The first page is opened only now, when the width for its pictures is known."""
         super().showEvent(event)
         if not event.spontaneous():
-            self._follow(QUrl(self._topic))
+            self._show(QUrl(self._topic))
 
-    def _follow(self, link: QUrl) -> None:
+    def _follow_link(self, link: QUrl) -> None:
+        self._places_left.append((self._page, self.reader.verticalScrollBar().value()))
+        self._back.setEnabled(True)
+        self._end_search()
+        self._show(link)
+
+    def _go_back(self) -> None:
+        page, how_far_down = self._places_left.pop()
+        self._back.setEnabled(bool(self._places_left))
+        self._end_search()
+        self._topics.choose(page)
+        self.reader.verticalScrollBar().setValue(how_far_down)
+
+    def _show(self, link: QUrl) -> None:
         """Only links between the manual's own pages lead anywhere."""
         self._topics.choose(link.path().removesuffix(".md"))
         if link.hasFragment():
             self.reader.show_section(link.fragment())
+        else:
+            self.reader.verticalScrollBar().setValue(0)
 
     def _open(self, topic: QListWidgetItem) -> None:
-        file = DOCS / f"{topic.data(Qt.ItemDataRole.UserRole)}.md"
-        self.reader.setSource(QUrl.fromLocalFile(file), QTextDocument.ResourceType.MarkdownResource)
+        self._page = topic.data(Qt.ItemDataRole.UserRole)
+        self.reader.setSource(
+            QUrl.fromLocalFile(DOCS / f"{self._page}.md"), QTextDocument.ResourceType.MarkdownResource
+        )
         self.reader.space_out()
+        self._find_from_the_top()
 
     def _find_first(self) -> None:
+        """On the open page if it has the words, or else on the first page that does."""
+        self._pages_found = self._topics.narrow_to(self._search.text())
+        if self._pages_found and self._page not in self._pages_found:
+            self._topics.choose(self._pages_found[0])
+        self._find_from_the_top()
+
+    def _find_next(self) -> None:
+        """After a page's last match comes the next page's first."""
+        if not self._search.text() or self.reader.find(self._search.text()):
+            return
+        if self._page in self._pages_found:
+            following = (self._pages_found.index(self._page) + 1) % len(self._pages_found)
+            self._topics.choose(self._pages_found[following])
+        self._find_from_the_top()
+
+    def _find_from_the_top(self) -> None:
         self.reader.moveCursor(QTextCursor.MoveOperation.Start)
         self.reader.find(self._search.text())
 
-    def _find_next(self) -> None:
-        if not self.reader.find(self._search.text()):
-            self._find_first()
+    def _end_search(self) -> None:
+        """A link may lead to a page that the search had hidden."""
+        self._search.clear()
+        self._topics.narrow_to("")
 
     def _copy_fault_log(self) -> None:
         copy = file_to_save(self, _("Copy the fault log…"), "mammoqueue-faults.txt")
@@ -188,6 +267,14 @@ class Manual(Dialog):
 
 def _title(page: str) -> str:
     return (DOCS / f"{page}.md").read_text(encoding="utf-8").partition("\n")[0].lstrip("# ")
+
+
+@cache
+def _words_of(page: str) -> str:
+    """The page as it reads, in small letters, without its pictures, the targets of its links and its other marks."""
+    text = (DOCS / f"{page}.md").read_text(encoding="utf-8")
+    text = re.sub(r"!\[.*\)|\]\([^)]*\)|[\[*`]", "", text)
+    return " ".join(text.casefold().split())
 
 
 def show_manual(desk: Desk, page: str) -> None:

@@ -72,7 +72,7 @@ PAGES = {
         N_("Users"), "admin.users:UsersScreen", "records#add-or-remove-a-user", Permission.ADMINISTER, _CLINIC
     ),
     "settings": Page(
-        N_("Settings"), "admin.settings:SettingsScreen", "records#set-up-a-new-clinic", Permission.ADMINISTER, _CLINIC
+        N_("Settings"), "admin.settings:SettingsScreen", "records#change-the-settings", Permission.ADMINISTER, _CLINIC
     ),
     "to_assess": Page(N_("To assess"), "to_assess.screen:ToAssessScreen", "visits", in_navigation=False),
     "record": Page(

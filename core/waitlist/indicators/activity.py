@@ -1,4 +1,4 @@
-"""The monthly return: what happened in a period, in plain counts. docs/dashboard.md says how each is counted."""
+"""The monthly return: what happened in a period, in plain counts. docs/dashboard-method.md has the rules."""
 
 from collections import Counter, defaultdict
 from collections.abc import Iterator

@@ -1,4 +1,4 @@
-"""The indicators, counted from the records. docs/dashboard.md says who is in each numerator and denominator."""
+"""The indicators, counted from the records. docs/dashboard-method.md says who counts in each."""
 
 from collections import Counter, defaultdict
 from collections.abc import Iterable

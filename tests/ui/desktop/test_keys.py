@@ -34,7 +34,7 @@ def test_every_screen_takes_its_keys_from_the_one_table():
 
 def test_the_guides_name_the_keys_that_exist():
     assert keys_written_in(ROOT / "core" / "documents" / "quick_guide.py") <= set(Key)
-    guide = (ROOT / "docs" / "user-guide.md").read_text(encoding="utf-8")
+    guide = (ROOT / "docs" / "keys.md").read_text(encoding="utf-8")
     assert set(Key) - {Key.CONFIRM} - set(A_KEY.findall(guide)) == set()
 
 

@@ -1,5 +1,6 @@
 """F1, the manual's links, and the quick guide."""
 
+import itertools
 import re
 
 import pytest
@@ -9,9 +10,9 @@ from PySide6.QtGui import QTextDocument
 from core.base.i18n import language_codes, speaking
 from core.documents.paper import Paper
 from core.documents.quick_guide import quick_guide_pdf
-from tests.desktop import click, fill, press
+from tests.desktop import click, fill, named, press
 from tests.pdfs import pages_of, text_of
-from ui.desktop.manual import DOCS, TOPICS, anchor_of
+from ui.desktop.manual import DOCS, TASKS, TOPICS, anchor_of
 from ui.desktop.pages import PAGES
 
 ROOT = DOCS.parent
@@ -24,13 +25,49 @@ def test_f1_opens_the_page_for_the_screen_in_front_and_its_links_lead_on(desk, d
         reader.anchorClicked.emit(QUrl("#record-a-mammograms-result"))
         assert reader.verticalScrollBar().value() > 0
         reader.anchorClicked.emit(QUrl("glossary.md"))
-        fill(manual, "Find on this page", "descriptor")
-        press("Return")
+        fill(manual, "Search the manual", "descriptor")
         assert (reader.toPlainText()[:8], reader.textCursor().selectedText()) == ("Glossary", "Descriptor")
+        press("Return")
         assert manual.isVisible()
         click(manual, "Close")
 
     desk.go("worklist")
+    dialogs.expect(read)
+    press("F1")
+
+
+def test_back_returns_to_the_place_where_a_link_was_followed(desk, dialogs):
+    def read(manual):
+        reader = manual.reader
+        left_at = reader.verticalScrollBar().value()
+        assert left_at > 0 and not named(manual, "Back").isEnabled()
+        reader.anchorClicked.emit(QUrl("trouble.md#restore-a-backup"))
+        assert reader.toPlainText().startswith("When something goes wrong")
+        click(manual, "Back")
+        assert reader.toPlainText().startswith("Setting up")
+        assert reader.verticalScrollBar().value() == left_at
+        manual.reject()
+
+    desk.go("audit")
+    dialogs.expect(read)
+    press("F1")
+
+
+def test_the_search_goes_through_every_page_that_has_the_words(desk, dialogs):
+    def read(manual):
+        reader, topics, titles = manual.reader, named(manual, "Topics"), []
+        fill(manual, "Search the manual", "openmrs")
+        for _match in range(4):
+            assert reader.textCursor().selectedText() == "OpenMRS"
+            titles.append(reader.toPlainText().partition("\n")[0])
+            press("Return")
+        assert titles == ["Export", "Export formats", "Export formats", "Export"]
+        rows = [topics.item(row) for row in range(topics.count())]
+        assert [row.text().strip() for row in rows if row.flags() and not row.isHidden()] == titles[:2]
+        reader.anchorClicked.emit(QUrl("glossary.md"))
+        assert not any(row.isHidden() for row in rows)
+        manual.reject()
+
     dialogs.expect(read)
     press("F1")
 
@@ -111,6 +148,25 @@ def test_f1_opens_at_the_screens_own_section_with_its_picture_fitted_to_the_page
     desk.go("backup")
     dialogs.expect(read)
     press("F1")
+
+
+def words_of_the_program():
+    """Every message, and also its start, up to a blank, a colon or a comma."""
+    catalogue = (ROOT / "resources" / "locale" / "th.po").read_text(encoding="utf-8").replace('"\n"', "")
+    messages = set(re.findall(r'^msgid "(.+)"$', catalogue, re.MULTILINE))
+    return messages | {re.split(r"[:,{]", message)[0].strip() for message in messages}
+
+
+def test_the_task_pages_name_only_buttons_and_lists_that_exist():
+    """Bold type is for words on the screen, or for a whole sentence. The installer's words are Windows' own."""
+    known = words_of_the_program() | {"More info", "Run anyway", "Apps", "MammoQueue"}
+    unknown = []
+    for page in itertools.chain(*TASKS.values()):
+        text = " ".join((DOCS / f"{page}.md").read_text(encoding="utf-8").split())
+        for bold in re.findall(r"\*\*(.+?)\*\*", text):
+            if not bold.endswith(".") and bold not in known:
+                unknown.append((page, bold))
+    assert unknown == []
 
 
 def test_the_safety_page_names_tests_that_exist():

@@ -1,4 +1,4 @@
-"""The numbers of docs/booking.md, one by one. With 100 slots a day, a share in percent is a count of slots."""
+"""The numbers of docs/booking-method.md. With 100 slots a day, a share in percent is a count of slots."""
 
 from collections import Counter
 from datetime import date
