@@ -62,6 +62,14 @@ def unpadded(number: str) -> str:
     return number.lstrip("0")
 
 
+def phone_key(phone: str) -> str:
+    """Nothing for what is too short to be a phone number, or is only zeros."""
+    digits = compact(phone)[-_PHONE_DIGITS:]
+    if len(digits) < _SHORTEST_PHONE or not digits.strip("0"):
+        return ""
+    return digits
+
+
 def identity_of(patient: Patient, days_older: int = 0) -> Identity:
     """An age that was given with an old sample may be her age then, which would make her `days_older`."""
     born, born_from, born_until = 0, 0, LAST_DAY
@@ -70,9 +78,6 @@ def identity_of(patient: Patient, days_older: int = 0) -> Identity:
         born_until = patient.birth.day.toordinal() + AGE_SLACK_DAYS
     elif patient.birth:
         born = born_from = born_until = patient.birth.day.toordinal()
-    phone = compact(patient.phone)[-_PHONE_DIGITS:]
-    if len(phone) < _SHORTEST_PHONE or not phone.strip("0"):
-        phone = ""
     return Identity(
         number=number_key(patient.hospital_number),
         name=name_key(patient.name),
@@ -80,7 +85,7 @@ def identity_of(patient: Patient, days_older: int = 0) -> Identity:
         born=born,
         born_from=born_from,
         born_until=born_until,
-        phone=phone,
+        phone=phone_key(patient.phone),
         address=fold(patient.address),
     )
 

@@ -1,6 +1,8 @@
 """Which of a laboratory's rows belong to one person."""
 
+import re
 from collections import Counter
+from collections.abc import Iterable
 from dataclasses import dataclass
 from datetime import date
 
@@ -10,12 +12,15 @@ from numpy.typing import NDArray
 from core.exchange.importing.matching import name_key
 from core.exchange.tables.assess import Assessed
 from core.exchange.tables.coded import Coded, Flags, each, encode
-from core.records.folding import compact
-from core.screening.identity import AGE_SLACK_DAYS, Identity, Register, identity_of, number_key, unpadded
+from core.records.folding import fold
+from core.screening.grouping import any_in_group, count_in_group, first_in_group, groups_of, is_shared
+from core.screening.identity import AGE_SLACK_DAYS, Identity, Register, identity_of, number_key, phone_key, unpadded
 from core.triage.lexicon import Sex
 
 Rows = NDArray[np.int64]
 DAYS_IN_A_YEAR = 365.25
+# A cell that holds one phone number and nothing else.
+_PLAIN_PHONE = re.compile(r"[0-9 ()+-]*")
 
 
 @dataclass(frozen=True)
@@ -80,8 +85,8 @@ def column_texts(assessed: Assessed, field: str) -> list[str]:
 def number_people(details: Details, readable: Flags) -> tuple[Rows, int]:
     """A number for each row's person, and how many hospital numbers are shared by different people.
 
-    Most rows are settled for the whole table at once: all the rows of a hospital number agree, and no other row could
-    be hers. Only the rest are compared one by one.
+    Most rows are settled for the whole table at once: all the rows of a hospital number agree, and so do all that share
+    a name and another detail with a row that has no number. Only the rest are compared one by one.
     """
     length = len(details.numbers)
     numbers = encode(map(number_key, details.numbers), length)
@@ -101,17 +106,20 @@ def number_people(details: Details, readable: Flags) -> tuple[Rows, int]:
         stands_for[row] = stands_for[head]
     stands = readable & (stands_for == rows)
 
-    in_doubt = ~has_number | np.isin(first, first[differs])
-    in_doubt |= _differs_only_by_zeros(numbers)
-    in_doubt |= _could_be_one_of(details, stands & ~has_number, among=stands & has_number)
-    in_doubt |= _shares_birth_and(names, details.born, stands)
+    numbered, numberless = stands & has_number, stands & ~has_number
+    in_doubt = np.isin(first, first[differs]) | _differs_only_by_zeros(numbers)
+    in_doubt |= _shares_birth_and(names, details.born, numbered)
     if details.born.any():
-        in_doubt |= _shares_birth_and(encode(details.phones, length), details.born, stands)
+        in_doubt |= _shares_birth_and(encode(details.phones, length), details.born, numbered)
+    in_doubt &= numbered
 
     person = rows.copy()
-    register = Register[int]()
     # Rows with a number come first, so that a row without one cannot join two women who have different numbers.
-    for row in np.concatenate([rows[stands & in_doubt & has_number], rows[stands & ~has_number]]).tolist():
+    in_turn = np.concatenate([rows[numbered], rows[numberless]])
+    if numberless.any():
+        _join_by_details(details, in_turn, numbered, person, in_doubt)
+    register = Register[int]()
+    for row in in_turn[in_doubt[in_turn]].tolist():
         identity = details.identity(row)
         found = register.find(identity)
         if found is not None:
@@ -131,35 +139,66 @@ def _differs_only_by_zeros(numbers: Coded[str]) -> Flags:
     return numbers.where(lambda number: spellings[unpadded(number)] > 1)
 
 
-def _could_be_one_of(details: Details, numberless: Flags, among: Flags) -> Flags:
-    """The rows that have the name of a row with no number. Names are slow to compare, so other details go first."""
-    found = np.zeros(len(among), bool)
-    if not numberless.any():
-        return found
+def _join_by_details(details: Details, rows: Rows, numbered: Flags, person: Rows, in_doubt: Flags) -> None:
+    """A row with no number joins another only by her name together with her phone, birth date or address.
+
+    Where all such rows agree in everything, this gives them the `person` of the first. Otherwise it puts them
+    `in_doubt`, to be compared one by one.
+    """
+    # Names and addresses are slow to compare, so rows that can match no other are dropped before each.
+    phones = _as_numbers(_phone_keys(details, rows))
     if details.assessed.plan.one("address") is None:
-        phones = encode(map(_last_digits, details.phones), len(among))
-        shares_phone = np.isin(phones.codes, phones.codes[numberless]) & phones.where(bool)
-        shares_birth = np.isin(details.born, details.born[numberless]) & (details.born > 0)
-        among = among & (shares_phone | shares_birth)
-    names = {name_key(details.names[row]) for row in np.flatnonzero(numberless).tolist()} - {""}
-    for row in np.flatnonzero(among).tolist():
-        found[row] = name_key(details.names[row]) in names
-    return found
+        kept = is_shared(phones) | is_shared(details.born[rows])
+        rows, phones = rows[kept], phones[kept]
+    typed_names = encode((details.names[row] for row in rows.tolist()), len(rows))
+    names = _as_numbers(map(name_key, typed_names.values))[typed_names.codes]
+    kept = is_shared(names)
+    rows, phones, names = rows[kept], phones[kept], names[kept]
+    addresses = _as_numbers(fold(details.assessed.texts.joined("address", row)) for row in rows.tolist())
+    born = details.born[rows]
+
+    alike = groups_of(names, phones, born, addresses)
+    first = rows[first_in_group(alike)]
+    doubted = in_doubt[rows] | (count_in_group(alike, numbered[rows]) > 1)
+    doubted |= details.male[rows] != details.male[first]
+    doubted |= np.abs(details.estimated_birth[rows] - details.estimated_birth[first]) > AGE_SLACK_DAYS
+    has_a_detail = np.zeros(len(rows), bool)
+    for detail in (phones, born, addresses):
+        sharing = groups_of(names, detail)
+        differs_otherwise = alike != alike[first_in_group(sharing)]
+        doubted |= (detail > 0) & any_in_group(sharing, differs_otherwise)
+        has_a_detail |= detail > 0
+    doubted = has_a_detail & any_in_group(alike, doubted)
+
+    in_doubt[rows[doubted]] = True
+    settled = has_a_detail & ~doubted
+    person[rows[settled]] = first[settled]
 
 
-def _last_digits(phone: str) -> str:
-    if not phone.isascii() or not phone.isdecimal():
-        phone = compact(phone)
-    return phone[-7:]
+def _phone_keys(details: Details, rows: Rows) -> list[str]:
+    """As her identity has them. Reading the whole patient is slow, and is needed only where the cell is not plain."""
+    assessed = details.assessed
+    has_further_rows = set(assessed.continues.values())
+    keys = []
+    for row in rows.tolist():
+        phone = details.phones[row]
+        if row in has_further_rows or not (phone.isdecimal() or _PLAIN_PHONE.fullmatch(phone)):
+            phone = assessed.patient(row).phone
+        keys.append(phone_key(phone))
+    return keys
+
+
+def _as_numbers(texts: Iterable[str]) -> Rows:
+    """Equal texts get the same number, and an empty one gets 0."""
+    listed = ["", *texts]
+    return encode(listed, len(listed)).codes[1:].astype(np.int64)
 
 
 def _shares_birth_and(detail: Coded[str], born: Rows, among: Flags) -> Flags:
     """The rows that share both an exact birth date and this detail with another."""
     shares = np.zeros(len(born), bool)
     rows = np.flatnonzero(among & (born > 0) & detail.where(bool))
-    pairs = born[rows] * len(detail.values) + detail.codes[rows]
-    _distinct, which, counts = np.unique(pairs, return_inverse=True, return_counts=True)
-    shares[rows] = counts[which] > 1
+    shares[rows] = is_shared(groups_of(born[rows], detail.codes[rows].astype(np.int64)) + 1)
     return shares
 
 

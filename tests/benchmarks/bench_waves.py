@@ -21,7 +21,12 @@ from tests.screenings import NO_SYMPTOM, give_slots
 from tests.stores import new_store
 
 ROWS = 400_000
-SHAPES = {"a tenth of the hospital numbers blank": 0.1, "every row with a hospital number": 0}
+SHAPES = {
+    "no hospital numbers": 1,
+    "half of the hospital numbers blank": 0.5,
+    "a tenth of the hospital numbers blank": 0.1,
+    "every row with a hospital number": 0,
+}
 
 
 def time_the_command(table, output):
