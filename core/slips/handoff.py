@@ -4,6 +4,7 @@ Paper raises concern by itself. What would lower it waits for a clinician, whoev
 """
 
 from datetime import date, timedelta
+from functools import partial
 from typing import NamedTuple
 
 from msgspec.structs import replace
@@ -17,10 +18,10 @@ from core.records.duplicates import duplicates
 from core.records.numbers import parse_referral_number
 from core.records.patients import LONGEST, PatientRecord, check_patient, edit_patient, index_patients
 from core.records.referrals import Assessment, Referral, find_referral, load_referral, versions
-from core.records.roles import Permission
 from core.records.saving import receive_referral
 from core.records.store import Store
 from core.records.writing import Write
+from core.slips.handoff_accepting import accept_if_news
 from core.slips.handoff_scans import (
     Scan,
     Standing,
@@ -117,14 +118,8 @@ def accept_referral(
 
     `patient_id` says that she has a record here already.
     """
-    if not examine_referral(store, code).is_news:
-        return []
-    permission = Permission.ASSESS if agreed else Permission.BOOK
-    action = N_("Agreed to a slip") if agreed else N_("Scanned a slip")
-    with store.write(action, permission, detail=code.number) as write:
-        seen = examine_referral(store, code)
-        if not seen.is_news:  # another window was quicker
-            return []
+
+    def take(write: Write, seen: Arrival) -> list[str]:
         left = [] if agreed else list(seen.for_clinician)
         if seen.held is None:
             _add(store, write, seen, patient_id, agreed)
@@ -139,6 +134,9 @@ def accept_referral(
         taken = taken and not is_ours(store, code)
         keep_scan(write, load_referral(store, code.number), seen.code, seen.waiting, waits=bool(left), taken=taken)
         return left
+
+    examine = partial(examine_referral, store, code)
+    return accept_if_news(store, code.number, examine, take, scanned=N_("Scanned a slip"), agreed=agreed)
 
 
 def _add(store: Store, write: Write, seen: Arrival, patient_id: int | None, agreed: bool) -> None:

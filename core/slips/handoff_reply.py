@@ -5,6 +5,7 @@ and the withdrawal of any result, need a clinician. What a reply merely lacks is
 """
 
 from datetime import date
+from functools import partial
 from typing import NamedTuple
 
 from msgspec.structs import replace
@@ -12,10 +13,10 @@ from msgspec.structs import replace
 from core.base.errors import InputError, Refusal
 from core.base.i18n import N_, _, format_date
 from core.records.referrals import WAITING_STATES, Referral, State, find_referral, load_referral
-from core.records.roles import Permission
 from core.records.rows import named_rows
 from core.records.store import Store
 from core.records.writing import Write
+from core.slips.handoff_accepting import accept_if_news
 from core.slips.handoff_entries import enter, is_reassuring, is_worrying, take_date, withdraw
 from core.slips.handoff_scans import (
     Scan,
@@ -130,14 +131,8 @@ def examine_reply(store: Store, code: ReplyCode) -> Answer:
 
 def accept_reply(store: Store, code: ReplyCode, *, agreed: bool = False) -> list[str]:
     """Returns what is left waiting for a clinician. With `agreed`, a clinician takes the reply as it is."""
-    if not examine_reply(store, code).is_news:
-        return []
-    permission = Permission.ASSESS if agreed else Permission.BOOK
-    action = N_("Agreed to a slip") if agreed else N_("Scanned a reply slip")
-    with store.write(action, permission, detail=code.number) as write:
-        seen = examine_reply(store, code)
-        if not seen.is_news:  # another window was quicker
-            return []
+
+    def take(write: Write, seen: Answer) -> list[str]:
         left = [] if agreed else list(seen.for_clinician)
         for change in seen.changes:
             if agreed or not change.needs_clinician:
@@ -150,6 +145,9 @@ def accept_reply(store: Store, code: ReplyCode, *, agreed: bool = False) -> list
         note_sender(store, write, seen.sender)
         keep_scan(write, seen.held, seen.code, seen.waiting, waits=bool(left), taken=taken)
         return left
+
+    examine = partial(examine_reply, store, code)
+    return accept_if_news(store, code.number, examine, take, scanned=N_("Scanned a reply slip"), agreed=agreed)
 
 
 def _make(store: Store, seen: Answer, change: Change) -> list[str]:
