@@ -14,8 +14,13 @@ def message_rows(messages: Iterable[Message]) -> list[tuple[str, ...]]:
 
 
 def read_messages(path: Path) -> list[Message]:
-    from core.exchange.tables.read import read_table
+    from core.exchange.tables.read import OnlyAHeader, read_table
 
-    table = read_table(path)
+    try:
+        table = read_table(path)
+    except OnlyAHeader as empty:
+        if not set(MESSAGE_COLUMNS) <= set(empty.header):
+            raise
+        return []  # the list of a day on which no text was due
     columns = [table.column(name).texts() for name in MESSAGE_COLUMNS]
     return [Message(*cells) for cells in zip(*columns, strict=True)]

@@ -57,7 +57,11 @@ def _list(store: Store, days: int, output: Path | None) -> int:
 
 
 def _record(store: Store, file: Path) -> int:
-    recorded = record_sent(store, read_messages(file), show_progress)
+    messages = read_messages(file)
+    if not messages:
+        say(_("There is no text to record."))
+        return 0
+    recorded = record_sent(store, messages, show_progress)
     say(recorded_text(recorded))
     if recorded.outdated:
         say("\n".join(recorded.outdated))

@@ -39,6 +39,14 @@ class _NoRows(InputError):
     """An empty file is refused, but an empty sheet beside others is passed over."""
 
 
+class OnlyAHeader(_NoRows):
+    """A caller to whom an empty list is no fault can check that it is of the right kind."""
+
+    def __init__(self, header: list[str]) -> None:
+        super().__init__(_("The file has a header, but no rows under it."))
+        self.header = header
+
+
 def read_table(path: Path, options: ReadOptions | None = None, progress: Progress = unwatched) -> Table:
     """Of a workbook, one sheet is read."""
     return _read(path, options or ReadOptions(), progress, every_sheet=False)
@@ -179,7 +187,7 @@ def _build(rows: Iterator[list[str]], options: ReadOptions, report: Callable[[in
         _check_rows(len(body.numbers))
         report(body.next_number - 1)
     if not body.numbers:
-        raise _NoRows(_("The file has a header, but no rows under it."))
+        raise OnlyAHeader(header)
 
     numbers = np.array(body.numbers, np.int64)
     columns = []

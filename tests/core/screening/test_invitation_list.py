@@ -267,3 +267,10 @@ def test_the_messages_command_lists_invitations_until_they_are_recorded_as_sent(
     assert "You are invited" in file.read_text()
     assert "recorded as sent: 1" in cli("messages", "--invitations", "--sent", file).err
     assert cli("messages", "--invitations").out == "referral,name,phone,text\n"
+
+    assert cli("messages", "--invitations", "-o", file).code == 0
+    ran = cli("messages", "--invitations", "--sent", file)
+    assert ran.code == 0 and "recorded as sent: 0" in ran.err
+    assert cli("messages", "--sent", file).code == 0
+    file.write_text("id,name,age\n")
+    assert cli("messages", "--invitations", "--sent", file).code == 2
