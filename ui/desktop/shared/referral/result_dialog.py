@@ -11,6 +11,7 @@ from core.records.referrals import load_referral
 from core.records.store import Store
 from core.triage.lexicon import VisitSide
 from core.waitlist.followup.b3 import b3_lines
+from core.waitlist.followup.biopsy_side import side_to_offer
 from core.waitlist.followup.course import RECALL_MONTHS, months_later
 from core.waitlist.followup.events import Chased, Imaging, Method, Result, Staged, Step
 from core.waitlist.followup.lines import Line, needs, result_text
@@ -119,7 +120,8 @@ class _StepForm(QWidget):
     def __init__(self, store: Store, line: Line) -> None:
         super().__init__()
         self._store, self._line = store, line
-        self._watch = _watch(store, line)
+        log = entries(store, load_referral(store, line.number).id)
+        self._watch, self._biopsy_side = watch_over(log), side_to_offer(log, line.findings)
         self._step = pick_word(_("Next step"), Step)
         self._by = DateEntry(_("By when"), line.today)
         self._side = pick_word(_("Side"), VisitSide)
@@ -158,7 +160,7 @@ class _StepForm(QWidget):
         replaces_request = has_date and bool(self._watch.biopsies.requested)
         self._side.setVisible(step in (Step.BIOPSY, Step.EXCISION) or replaces_request)
         self._method.setVisible(step is Step.BIOPSY)
-        self._side.control.set_value(self._watch.side_to_sample() if step is Step.BIOPSY else None)
+        self._side.control.set_value(self._biopsy_side if step is Step.BIOPSY else None)
 
 
 def ask_next_step(desk: Desk, line: Line) -> bool:
