@@ -6,8 +6,9 @@ from core.records.referrals import State, load_referral
 from core.records.roles import Permission
 from core.triage.findings import Findings, Scan, Visit
 from core.triage.lexicon import Sign, Tier
+from core.waitlist.followup.events import Imaging
 from core.waitlist.followup.history import load_history
-from core.waitlist.followup.results import record_imaging
+from core.waitlist.followup.results import record_result
 from core.waitlist.followup.worklist import View, worklist
 from tests.stores import SCANS, TODAY
 
@@ -24,6 +25,10 @@ def give_date(store, number, appointment):
     """As booking leaves it, with no need of a machine or a free slot."""
     with store.write("Booked", Permission.BOOK) as write:
         write.update("referrals", load_referral(store, number).id, state=State.BOOKED, appointment=appointment)
+
+
+def record_imaging(store, number, birads, reader, read_on):
+    return record_result(store, number, Imaging(read_on, birads, reader))
 
 
 def report(store, number, birads):

@@ -15,12 +15,12 @@ from core.waitlist.booking.capacity import Capacity
 from core.waitlist.booking.settings import save_capacity
 from core.waitlist.followup.calls import request_calls
 from core.waitlist.followup.events import CallReason
-from core.waitlist.followup.results import record_imaging
 from core.waitlist.followup.worklist import View
 from core.waitlist.indicators.period import last_month
 from tests.benchmarks.clinics import clinic_of
 from tests.benchmarks.timing import command, report, seconds, shown
 from tests.desktop import named
+from tests.followups import record_imaging
 from tests.stores import ADMIN, PASSWORD
 from ui.desktop.theme import apply_theme
 from ui.desktop.window import MainWindow

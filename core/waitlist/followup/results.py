@@ -1,6 +1,6 @@
 """Results and the dates of care. A wrong entry is corrected by a new one, and both are kept."""
 
-from datetime import date, timedelta
+from datetime import timedelta
 
 from core.base.errors import InputError, Refusal
 from core.base.i18n import N_, _, format_date
@@ -33,10 +33,6 @@ from core.waitlist.followup.tracking import follow, track
 
 # A mistyped year must not put a sample out of sight.
 _LONGEST_PROMISE = timedelta(days=60)
-
-
-def record_imaging(store: Store, number: str, birads: str, reader: str, day: date) -> bool:
-    return record_result(store, number, Imaging(day, birads, reader.strip()))
 
 
 def record_result(store: Store, number: str, result: Result) -> bool:

@@ -25,6 +25,7 @@ from core.waitlist.followup.events import Biopsy, CallReason, CancelReason, Imag
 from core.waitlist.followup.log import entries, standing
 from core.waitlist.followup.outcomes import load_outcome
 from tests.findings import signs
+from tests.followups import record_imaging
 from tests.handoffs import code_of, confirm, receive, reply
 from tests.pdfs import scanned, slip_pdf, text_of
 from tests.stores import TODAY, as_role, findings_for, new_store, refer, set_today
@@ -91,7 +92,7 @@ def test_a_thai_patient_goes_to_the_hospital_and_her_result_comes_back_on_paper_
 
     for store in (clinic, hospital):
         set_today(store, day(15))
-    results.record_imaging(hospital, sent.number, "5", "พญ. สมศรี", day(8))
+    record_imaging(hospital, sent.number, "5", "พญ. สมศรี", day(8))
     results.record_result(hospital, sent.number, Biopsy(day(14), Pathology.INVASIVE, size_mm=17))
     paper = prove_reply(hospital, sent.number).pdf
     assert "Invasive cancer · 17 mm" in text_of(paper)
@@ -275,7 +276,7 @@ def test_a_change_at_the_hospital_puts_her_on_the_clinics_call_list(clinic, hosp
 
 
 def test_a_result_that_the_hospital_corrects_is_corrected_at_the_clinic(clinic, hospital, sent):
-    results.record_imaging(hospital, sent.number, "2", "reader", TODAY)
+    record_imaging(hospital, sent.number, "2", "reader", TODAY)
     accept_reply(clinic, reply(hospital, sent.number), agreed=True)
     wrong = entries(hospital, load_referral(hospital, sent.number).id)[0]
     results.correct(hospital, sent.number, wrong.id, "another woman's report", Imaging(TODAY, "5", "reader"))

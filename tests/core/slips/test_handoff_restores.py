@@ -27,7 +27,7 @@ from core.waitlist.followup.events import Biopsy, Pathology, Step
 from core.waitlist.followup.log import entries, standing
 from core.waitlist.followup.steps import record_next_step
 from tests.fixtures.format_1 import BACKUP, CONTENTS
-from tests.followups import line_of
+from tests.followups import line_of, record_imaging
 from tests.handoffs import Site, code_of, confirm, reply
 from tests.stores import TODAY, findings_for, refer, set_today
 from tests.visits import ABSCESS, plan_of, see, see_again
@@ -231,7 +231,7 @@ def test_our_lost_slip_that_changed_only_the_ending_is_noticed(clinic):
 @pytest.fixture
 def lost_step(hospital, number):
     """The hospital's reply with a request for a biopsy, which its restored records lack."""
-    results.record_imaging(hospital.store, number, "5", "Dr Lee", TODAY)
+    record_imaging(hospital.store, number, "5", "Dr Lee", TODAY)
     backup = hospital.back_up()
     record_next_step(hospital.store, number, Step.BIOPSY, by=TODAY + timedelta(7))
     lost = reply(hospital.store, number)

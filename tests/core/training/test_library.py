@@ -12,9 +12,9 @@ from core.training.from_records import FromRecords
 from core.training.library import add_model, list_models, remove_model, version_in_force
 from core.triage.findings import Cbc, Findings, Visit
 from core.triage.lexicon import Tier
-from core.waitlist.followup.results import record_imaging
 from tests.cohorts import DAY, fitted
 from tests.findings import scan
+from tests.followups import record_imaging
 from tests.stores import as_role, refer
 
 ROUND = Findings(age=45, visit=Visit(True), scan=scan("round circumscribed hypoechoic"))

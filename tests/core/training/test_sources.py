@@ -12,9 +12,10 @@ from core.triage.findings import Cbc, Findings, Scan, Visit
 from core.triage.lexicon import Side, Tier
 from core.waitlist.followup.events import B3Type, Biopsy, Excision, Pathology
 from core.waitlist.followup.outcomes import outcome_rows
-from core.waitlist.followup.results import record_imaging, record_result
+from core.waitlist.followup.results import record_result
 from tests.cohorts import source
 from tests.findings import mass
+from tests.followups import record_imaging
 from tests.stores import findings_for, refer
 
 

@@ -30,9 +30,10 @@ from core.triage.findings import Cbc, Findings, Scan, Visit
 from core.triage.lexicon import Tier
 from core.triage.models import built_in
 from core.waitlist.followup.events import B3Type, Biopsy, Pathology
-from core.waitlist.followup.results import record_imaging, record_result
+from core.waitlist.followup.results import record_result
 from tests.cohorts import DAY, fitted, no_better_than_chance
 from tests.findings import mass, scan
+from tests.followups import record_imaging
 from tests.stores import PASSWORD, as_role, new_store, refer
 from tests.thresholds import lesions, try_clinic
 

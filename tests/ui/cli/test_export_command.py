@@ -4,8 +4,8 @@ import random
 import pytest
 
 from core.records.saving import save_many
-from core.waitlist.followup.results import record_imaging
 from tests.benchmarks.clinics import synthetic_entries
+from tests.followups import record_imaging
 from tests.stores import PASSWORD, new_store, refer
 
 

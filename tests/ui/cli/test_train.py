@@ -11,9 +11,10 @@ from core.training.card import Recipe
 from core.training.model_file import load_model, save_model
 from core.triage.findings import Findings, Scan
 from core.waitlist.followup.events import B3Type, Biopsy, Excision, Pathology
-from core.waitlist.followup.results import record_imaging, record_result
+from core.waitlist.followup.results import record_result
 from tests.cohorts import biopsied, blood_counts, fitted, save_all, scanned, write
 from tests.findings import mass
+from tests.followups import record_imaging
 from tests.stores import PASSWORD, new_store
 
 GOLDEN = Path(__file__).parents[2] / "core" / "training" / "format_1"

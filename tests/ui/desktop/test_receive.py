@@ -11,9 +11,9 @@ from core.slips.qr_payload import decode, encode
 from core.slips.qr_reply import reply_for
 from core.slips.qr_signing import fingerprint, load_signer, own_keys
 from core.triage.lexicon import Tier
-from core.waitlist.followup.results import record_imaging
 from core.waitlist.followup.worklist import View, worklist
 from tests.desktop import click, focused, named, press, texts, type_text
+from tests.followups import record_imaging
 from tests.handoffs import code_of, confirm, forged, signed
 from tests.pdfs import scanned, slip_pdf, text_of
 from tests.stores import TODAY, findings_for, new_store, refer

@@ -9,8 +9,8 @@ from core.triage.findings import Cbc, Reading
 from core.triage.lexicon import Tier
 from core.triage.patient import Birth, Patient
 from core.waitlist.followup.events import Biopsy, Pathology
-from core.waitlist.followup.results import record_imaging, record_result
-from tests.followups import give_date
+from core.waitlist.followup.results import record_result
+from tests.followups import give_date, record_imaging
 from tests.stores import TODAY, findings_for, refer
 
 COUNT = Cbc(

@@ -15,12 +15,13 @@ from core.waitlist.booking.appointments import book
 from core.waitlist.booking.capacity import Capacity
 from core.waitlist.booking.settings import save_capacity
 from core.waitlist.followup.events import Biopsy, CancelReason, Pathology, Presented
-from core.waitlist.followup.results import record_imaging, record_result
+from core.waitlist.followup.results import record_result
 from core.waitlist.followup.visits import cancel, record_attendance, record_missed, void_assessment
 from core.waitlist.indicators.counts import Queue, count_indicators
 from core.waitlist.indicators.period import Period, months_to, parse_month
 from core.waitlist.indicators.report import monthly_report
 from core.waitlist.indicators.waits import Wait
+from tests.followups import record_imaging
 from tests.pdfs import pages_of
 from tests.stores import TODAY, findings_for, refer, set_today
 

@@ -10,13 +10,13 @@ from core.base.errors import Cancelled, Refusal
 from core.triage.lexicon import Tier
 from core.triage.models import built_in
 from core.waitlist.booking.capacity import Capacity
-from core.waitlist.followup.results import record_imaging
 from core.waitlist.simulation.cases import Reference, synthetic_cases, with_screening
 from core.waitlist.simulation.clinic import MEASURED_UNTIL, START, Clinic, draw_arrivals
 from core.waitlist.simulation.compare import compare
 from core.waitlist.simulation.own_mix import own_cases
 from core.waitlist.simulation.scenario import Policy, Scenario
 from tests.benchmarks.bench_policy import CAPACITY, breast_cases
+from tests.followups import record_imaging
 from tests.stores import TODAY, refer
 
 SMALL = Capacity((2, 2, 2, 2, 2, 0, 0))
