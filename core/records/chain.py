@@ -4,6 +4,7 @@ import hashlib
 import json
 from collections.abc import Collection, Iterable, Iterator
 from datetime import datetime
+from typing import NamedTuple
 
 import msgspec
 
@@ -20,7 +21,16 @@ Changes = dict[str, list[tuple[int, bytes, bytes]]]
 PackedChanges = dict[str, msgspec.Raw]
 
 _pack = msgspec.msgpack.encode
+_NO_CHANGES = _pack({})
 _LIST_MARK = b"\xdd"  # in MessagePack, a list whose length follows in four bytes
+
+
+class Deed(NamedTuple):
+    """What a write's audit event says."""
+
+    action: str
+    detail: str
+    patients: list[int]
 
 
 class Head(Value, frozen=True):
@@ -99,13 +109,16 @@ def append(
     at: datetime,
     doubted: bool,
     user: str,
-    action: str,
-    detail: str,
-    patients: Iterable[int],
+    deeds: Iterable[Deed],
     changes: Changes | PackedChanges,
 ) -> None:
-    number, concerned, packed = last_number(connection) + 1, sorted(set(patients)), _pack(changes)
-    fields = (number, at.isoformat(timespec="seconds"), int(doubted), user, action, detail)
-    sealed = event_hash(head(connection).hash, fields, concerned, packed)
-    connection.execute("INSERT INTO events VALUES (?, ?, ?, ?, ?, ?, ?, ?)", (*fields, sealed, packed))
-    connection.executemany("INSERT INTO event_patients VALUES (?, ?)", ((number, patient) for patient in concerned))
+    """An event for each deed. The first answers for all the changed rows."""
+    number, last_hash, packed = last_number(connection), head(connection).hash, _pack(changes)
+    when = at.isoformat(timespec="seconds")
+    for deed in deeds:
+        number += 1
+        fields, patients = (number, when, int(doubted), user, deed.action, deed.detail), sorted(set(deed.patients))
+        last_hash = event_hash(last_hash, fields, patients, packed)
+        connection.execute("INSERT INTO events VALUES (?, ?, ?, ?, ?, ?, ?, ?)", (*fields, last_hash, packed))
+        connection.executemany("INSERT INTO event_patients VALUES (?, ?)", ((number, patient) for patient in patients))
+        packed = _NO_CHANGES

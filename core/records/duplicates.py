@@ -26,7 +26,7 @@ def duplicates(store: Store, patient: Patient, *, besides: int | None = None) ->
         scores = {other: name_likeness(name, fold(other), least) for other in {other for _id, other in rows}}
         likeness.update((row, scores[other]) for row, other in rows if scores[other] >= least)
 
-    with store.reading():
+    with store.searching():
         if name and patient.birth:
             born = patient.birth.day
             query = f"{indexed} AND (birth_date IS NULL OR birth_date BETWEEN ? AND ?)"

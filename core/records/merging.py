@@ -9,7 +9,7 @@ import msgspec
 from core.base.errors import Refusal
 from core.base.i18n import N_, _
 from core.base.value import to_json
-from core.records.patients import PatientRecord, edit_patient, index_patients, load_patient
+from core.records.patients import PatientRecord, edit_patient, load_patient
 from core.records.referrals import decode_patient
 from core.records.roles import Permission
 from core.records.store import Store
@@ -35,7 +35,7 @@ def merge(store: Store, kept_id: int, merged_id: int) -> int:
         write.update("patients", merged_id, merged_into=kept_id)
         if (filled := with_gaps_filled(kept.patient, merged.patient)) != kept.patient:
             edit_patient(store, kept_id, filled)
-        index_patients(write, (kept_id, merged_id))
+        write.reindex((kept_id, merged_id))
         return write.insert(
             "merges",
             kept_id=kept_id,
@@ -70,7 +70,7 @@ def undo_merge(store: Store, merge_id: int) -> None:
         write.update("merges", merge_id, undone_on=store.today())
         if (own := _without_lent(kept.patient, decode_patient(before), merged.patient)) != kept.patient:
             edit_patient(store, kept_id, own)
-        index_patients(write, (kept_id, merged_id))
+        write.reindex((kept_id, merged_id))
 
 
 def _without_lent(now: Patient, before: Patient, lender: Patient) -> Patient:

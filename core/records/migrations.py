@@ -44,7 +44,8 @@ def migrate(store: Store, first_data_key: bytes = b"") -> None:
         connection.execute(f"PRAGMA user_version = {newest}")
         changes = _differences(before, _all_digests(connection))
         now, doubted = store.now(), store.clock_doubt() is not None
-        chain.append(connection, now, doubted, store.user.name, N_("Set the format"), str(newest), (), changes)
+        deed = chain.Deed(N_("Set the format"), str(newest), [])
+        chain.append(connection, now, doubted, store.user.name, [deed], changes)
 
 
 def _statements(step: int) -> Iterator[str]:

@@ -7,7 +7,8 @@ from typing import NamedTuple
 from core.base.errors import InputError
 from core.base.i18n import N_
 from core.base.progress import Progress, unwatched
-from core.records.referrals import decode_decision, decode_findings
+from core.records.decisions import STORED_DECISION, decode_decision
+from core.records.referrals import decode_findings
 from core.records.roles import Permission
 from core.records.store import ACTIVE_MODELS, Store, put_setting
 from core.records.writing import Write
@@ -96,7 +97,7 @@ def _reorder(store: Store, write: Write, progress: Progress) -> None:
     models = store.models()
     changed = []
     rows = store.rows(
-        """SELECT r.id, r.place, r.head_start, r.invited, r.referred_on, a.assessed_on, a.findings, a.decision
+        f"""SELECT r.id, r.place, r.head_start, r.invited, r.referred_on, a.assessed_on, a.findings, {STORED_DECISION}
         FROM referrals r JOIN assessments a ON a.id = r.assessment_id WHERE r.state != 'voided'"""
     )
     for done, row in enumerate(rows):

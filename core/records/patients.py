@@ -1,4 +1,4 @@
-"""Patients' details, and the index by which they are found."""
+"""Patients' details."""
 
 import json
 import uuid
@@ -11,7 +11,7 @@ from core.base.i18n import N_, _
 from core.base.value import Value
 from core.records.clinic import check_length
 from core.records.database import Row
-from core.records.folding import compact, fold
+from core.records.folding import compact
 from core.records.roles import Permission
 from core.records.store import Store
 from core.records.writing import Write
@@ -100,7 +100,7 @@ def edit_patient(store: Store, patient_id: int, patient: Patient) -> None:
         changed = zip(_DETAILS, old, new, strict=False)
         write.detail = "; ".join(f"{column}: {was or '–'} → {now or '–'}" for column, was, now in changed if was != now)
         write.update_many("patients", (*_DETAILS, "number_key"), [(patient_id, *new)])
-        index_patients(write, [patient_id])
+        write.reindex([patient_id])
 
 
 def insert_patients(write: Write, patients: Iterable[Patient]) -> range:
@@ -115,37 +115,3 @@ def _values(patient: Patient) -> tuple[object, ...]:
         born, estimated = patient.birth.day.isoformat(), patient.birth.estimated
     texts = [getattr(patient, field) for field in _TEXTS]
     return patient.sex.value, born, int(estimated), int(patient.no_messages), *texts, compact(patient.hospital_number)
-
-
-def index_patients(write: Write, ids: Iterable[int]) -> None:
-    """Index all that they can be searched by, as it stands."""
-    rows = write.connection.execute(
-        """SELECT patients.id, name, number_key, phone, other_phone, next_of_kin, address, health_worker,
-            ifnull(lower(replace(group_concat(number, ' '), '-', '')), ''),
-            ifnull(group_concat(referred_from, ' '), '')
-        FROM patients LEFT JOIN referrals ON patient_id = patients.id
-        WHERE patients.id IN (SELECT value FROM json_each(?)) GROUP BY patients.id ORDER BY patients.id""",
-        (json.dumps(list(ids)),),
-    ).fetchall()
-    own, wider, without_wider = [], [], []
-    for patient_id, name, number, phone, other_phone, kin, address, worker, slips, centres in rows:
-        name = fold(name)
-        own.append((patient_id, f" {name} {number} {compact(phone)} {compact(other_phone)} {slips} {spread(name)}"))
-        others = fold(f"{kin} {address} {worker} {centres}")
-        if others:
-            # A phone number is often written beside these people's names, with or without spaces.
-            wider.append((patient_id, f" {name} {others} {_digits(kin)} {_digits(worker)} "))
-        else:
-            without_wider.append((patient_id,))
-    write.connection.executemany("INSERT OR REPLACE INTO search (rowid, words) VALUES (?, ?)", own)
-    write.connection.executemany("INSERT OR REPLACE INTO search_wider (rowid, words) VALUES (?, ?)", wider)
-    write.connection.executemany("DELETE FROM search_wider WHERE rowid = ?", without_wider)
-
-
-def _digits(text: str) -> str:
-    return "".join(filter(str.isdecimal, fold(text)))
-
-
-def spread(text: str) -> str:
-    """`li` as `|l|i|`. The index holds runs of three characters, and so finds one or two letters as well."""
-    return f"|{'|'.join(text)}|"

@@ -12,6 +12,7 @@ from core.base.i18n import _
 from core.base.value import Value
 from core.records.clinic import Clinic
 from core.records.database import Row
+from core.records.decisions import STORED_DECISION, decode_decision
 from core.records.numbers import parse_referral_number
 from core.records.patients import PATIENT_COLUMN_COUNT, PATIENT_COLUMNS, patient_from
 from core.records.store import Store, decode_clinic
@@ -92,11 +93,10 @@ class Referral(Value, frozen=True):
 
 decode_patient = msgspec.json.Decoder(Patient).decode
 decode_findings = msgspec.json.Decoder(Findings).decode
-decode_decision = msgspec.json.Decoder(Decision).decode
 _day = date.fromisoformat
 
-_ASSESSMENT = """a.id, a.version, a.assessed_on, a.referred_on, a.due, a.author, a.patient,
-    (SELECT details FROM clinics WHERE id = a.clinic_id), a.findings, a.decision,
+_ASSESSMENT = f"""a.id, a.version, a.assessed_on, a.referred_on, a.due, a.author, a.patient,
+    (SELECT details FROM clinics WHERE id = a.clinic_id), a.findings, {STORED_DECISION},
     a.voided_on, a.voided_by, a.void_reason"""
 _REFERRALS = f"""SELECT r.id, r.number, r.patient_id, r.referred_on, r.state, r.tier, r.due, r.suspicion,
     r.appointment, r.origin, r.hear_by, r.referred_from, {PATIENT_COLUMNS}, {_ASSESSMENT}
@@ -113,6 +113,11 @@ def load_referral(store: Store, number: str) -> Referral:
         return referral
     message = _("Referral {number} is not in these records.")
     raise InputError(message.format(number=parse_referral_number(number)), "referral")
+
+
+def referral_with_id(store: Store, referral_id: int) -> Referral:
+    (row,) = store.rows(f"{_REFERRALS} WHERE r.id = ?", (referral_id,))
+    return _referral(row)
 
 
 def load_referrals(store: Store, numbers: Iterable[str]) -> list[Referral]:

@@ -10,9 +10,10 @@ from core.base.progress import Progress, unwatched
 from core.base.value import to_json
 from core.records.centres import LONGEST_CENTRE, Spellings
 from core.records.clinic import check_length
+from core.records.decisions import DECISION_COLUMNS, encode_decision
 from core.records.numbers import parse_referral_number
 from core.records.order import Position, current_place, position
-from core.records.patients import check_patient, edit_patient, index_patients, insert_patients, surviving_record
+from core.records.patients import check_patient, edit_patient, insert_patients, surviving_record
 from core.records.referrals import (
     NO_MAMMOGRAM_STATES,
     WAITING_STATES,
@@ -46,7 +47,7 @@ _STANDING = (
     *Position._fields,
     "assessment_id",
 )
-_VERSION = ("referral_id", "version", "assessed_on", "referred_on", "due", "patient", "findings", "decision")
+_VERSION = ("referral_id", "version", "assessed_on", "referred_on", "due", "patient", "findings", *DECISION_COLUMNS)
 
 
 class Entry(NamedTuple):
@@ -286,7 +287,7 @@ def _save(store: Store, write: Write, to: Referral | str, patient_id: int, versi
         _follow_ending(write, to, version.decision)
         if version.referred_from != to.referred_from:
             write.update("referrals", to.id, referred_from=version.referred_from)
-            index_patients(write, [patient_id])
+            write.reindex([patient_id])
         write.concern(patient_id)
     saved = load_referral(store, to if isinstance(to, str) else to.number)
     write.detail = f"{saved.number} v{saved.assessment.version}"
@@ -311,14 +312,15 @@ def _insert_referrals(store: Store, write: Write, new: list[tuple[str, int, _Ver
     saved = [Saved(row, patient_id, number) for row, (number, patient_id, _version) in zip(ids, new, strict=True)]
     patients = {one.patient_id for one in saved}
     write.concern(*patients)
-    index_patients(write, patients)
+    write.reindex(patients)
     return saved
 
 
 def _insert_versions(store: Store, write: Write, new: list[tuple[int, int, _Version]]) -> range:
     signed = store.user.name, store.value("SELECT max(id) FROM clinics")
-    rows = (
-        (referral_id, count, one.assessed_on, one.referred_on, one.due, *map(to_json, one[:3]), *signed)
-        for referral_id, count, one in new
-    )
+    rows = []
+    for referral_id, count, version in new:
+        dates = version.assessed_on, version.referred_on, version.due
+        content = to_json(version.patient), to_json(version.findings), *encode_decision(version.decision)
+        rows.append((referral_id, count, *dates, *content, *signed))
     return write.insert_many("assessments", (*_VERSION, "author", "clinic_id"), rows)

@@ -4,7 +4,8 @@ from collections.abc import Iterator
 
 from core.records.folding import fold
 from core.records.numbers import ungrouped
-from core.records.patients import RECORD_COLUMNS, PatientRecord, record_from, spread, surviving_record
+from core.records.patients import RECORD_COLUMNS, PatientRecord, record_from, surviving_record
+from core.records.search_index import spread
 from core.records.store import Store
 
 _LONGEST_QUERY = 200
@@ -14,7 +15,7 @@ _SHORTEST_NUMBER = 4  # fewer digits end too many numbers to look through
 def search_patients(store: Store, text: str, limit: int = 50) -> list[PatientRecord]:
     """The exact hospital number first, then whole words, beginnings of words and other parts; the newest first."""
     found: dict[int, PatientRecord] = {}
-    with store.reading():
+    with store.searching():
         for source, parameters in _sources(text[:_LONGEST_QUERY]):
             for row in store.rows(f"SELECT {RECORD_COLUMNS} FROM {source} DESC LIMIT ?", (*parameters, limit)):
                 record = record_from(row)

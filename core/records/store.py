@@ -22,6 +22,7 @@ from core.records.lost_saves import note_confirmed
 from core.records.numbers import fresh_numbers
 from core.records.refusals import ClockInDoubt, Damaged, Replaced
 from core.records.roles import GRANTS, Permission, Role, User
+from core.records.search_index import index_patients
 from core.records.writing import Transaction, Write
 from core.triage.models import CbcModel, Models, UltrasoundModel, built_in
 
@@ -69,6 +70,13 @@ class Store:
     def reading(self) -> AbstractContextManager[Connection]:
         """Every read in the block sees the records as of one moment. Write after the block, not in it."""
         return self.database.reading()
+
+    def searching(self) -> AbstractContextManager[Connection]:
+        """`reading`, for the search index. Inside a write, it also finds what that write has saved so far."""
+        if transaction := getattr(self._open, "transaction", None):
+            # They stay noted, since this indexing may be taken back with an inner write.
+            index_patients(transaction.connection, transaction.to_reindex)
+        return self.reading()
 
     def ring(self) -> Ring:
         return read_ring(self.folder)
@@ -160,9 +168,12 @@ class Store:
     ) -> Iterator[Write]:
         """All of the block is saved and audited, or none of it. `action` is a phrase marked with N_."""
         with self.undated_write(action, patient=patient, detail=detail) as write:
-            self.require(permission)
-            if found := self.clock_doubt():
-                raise found
+            permitted = self._open.transaction.permitted
+            if permission not in permitted:
+                self.require(permission)
+                if found := self.clock_doubt():
+                    raise found
+                permitted.add(permission)
             yield write
 
     @contextmanager
@@ -252,12 +263,10 @@ class Store:
         raise Replaced
 
     def _seal(self, transaction: Transaction) -> None:
+        index_patients(transaction.connection, transaction.to_reindex)
         now, changes = self.now(), transaction.changes()
         doubted = next(transaction.deeds()).action != _CONFIRMED_DATE and self.clock_doubt() is not None
-        for deed in transaction.deeds():
-            event = (self.user.name, deed.action, deed.detail, deed.patients)
-            chain.append(transaction.connection, now, doubted, *event, changes)
-            changes = {}  # the outermost write answers for all the rows
+        chain.append(transaction.connection, now, doubted, self.user.name, transaction.deeds(), changes)
 
 
 class NewStore(Store):

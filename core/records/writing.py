@@ -2,22 +2,15 @@
 
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import ExitStack
-from typing import Any, NamedTuple
+from typing import Any
 
 import msgspec
 
-from core.records.chain import PackedChanges, digests, digests_from, packed_rows
+from core.records.chain import Deed, PackedChanges, digests, digests_from, packed_rows
 from core.records.database import Connection
+from core.records.roles import Permission
 
 _NO_ROW = b""
-
-
-class Deed(NamedTuple):
-    """What a write's audit event says."""
-
-    action: str
-    detail: str
-    patients: list[int]
 
 
 _unpack_deed = msgspec.msgpack.Decoder(Deed).decode
@@ -37,6 +30,8 @@ class Transaction:
         self.connection, self.undo = connection, undo
         # In the order in which they began. One that has ended is packed, since an import may make 400,000.
         self.writes: list[Write | bytes] = []
+        self.permitted: set[Permission] = set()  # checked already, together with the clock
+        self.to_reindex: set[int] = set()  # patients
         self._before: dict[str, dict[int, bytes]] = {}
         # Every row from this id on is new, and held nothing before. An entry for each would fill an import's memory.
         self._first_new: dict[str, int] = {}
@@ -95,6 +90,10 @@ class Write:
     def concern(self, *patients: int) -> None:
         """List the event in these patients' audit trails."""
         self.patients.extend(patients)
+
+    def reindex(self, patients: Iterable[int]) -> None:
+        """What they can be searched by has changed. They are indexed together as the transaction ends."""
+        self._transaction.to_reindex.update(patients)
 
     def next_id(self, table: str) -> int:
         return _next_id(self.connection, table)

@@ -16,7 +16,7 @@ from core.records.centres import LONGEST_CENTRE
 from core.records.clinic import LONGEST_ROUTINE_DAYS, check_length
 from core.records.duplicates import duplicates
 from core.records.numbers import parse_referral_number
-from core.records.patients import LONGEST, PatientRecord, check_patient, edit_patient, index_patients
+from core.records.patients import LONGEST, PatientRecord, check_patient, edit_patient
 from core.records.referrals import Assessment, Referral, find_referral, load_referral, versions
 from core.records.saving import receive_referral
 from core.records.store import Store
@@ -146,7 +146,7 @@ def _add(store: Store, write: Write, seen: Arrival, patient_id: int | None, agre
     saved = _save(store, write, code.number, patient_id or seen.patient, triage, code.origin if ours else code.clinic)
     if ours and code.referred_from:
         write.update("referrals", saved.id, referred_from=code.referred_from)
-        index_patients(write, [saved.patient_id])
+        write.reindex([saved.patient_id])
 
 
 def _revise(store: Store, write: Write, seen: Arrival, held: Referral, agreed: bool) -> str:

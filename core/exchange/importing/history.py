@@ -3,6 +3,7 @@
 Each step goes through the function that the worklist uses for it, so a result lands on the same lists as a typed one.
 """
 
+from collections.abc import Sequence
 from datetime import date
 
 from msgspec.structs import replace
@@ -54,21 +55,33 @@ _CANCELLED_AS = {
 }
 
 
-def _give_date(store: Store, referral: Referral, day: date) -> None:
-    """She knows this date, so no call is needed. A full day, or a day with no slots, is no obstacle."""
-    with store.write(N_("Kept a promised date"), Permission.BOOK, detail=f"{referral.number}: {day}") as write:
-        write_moves(store, write, [Move(referral.id, referral.patient_id, None, day)], told=True)
+def give_dates(store: Store, dates: Sequence[tuple[Referral, date]]) -> None:
+    """Each knows her date, so no call is needed. A full day, or a day with no slots, is no obstacle."""
+    detail = str(len(dates))  # each date is on its referral's timeline
+    if len(dates) == 1:
+        referral, day = dates[0]
+        detail = f"{referral.number}: {day}"
+    with store.write(N_("Kept a promised date"), Permission.BOOK, detail=detail) as write:
+        moves = [Move(referral.id, referral.patient_id, None, day) for referral, day in dates]
+        write_moves(store, write, moves, told=True)
 
 
-def keep_promise(store: Store, referral: Referral, day: date) -> bool:
-    """True if she is given the date. If the records have given her another, a person must ask which one she knows."""
+def lacks_promise(referral: Referral, day: date) -> bool:
+    """True if she is to be given the date. If the records have given her another, a person must ask which she knows."""
     if referral.state not in WAITING_STATES or referral.appointment == day:
         return False
     if referral.appointment:
         message = _("The row promises {promised}, but the date in the records is {booked}. Ask the patient.")
         days = {"promised": format_date(day), "booked": format_date(referral.appointment)}
         raise InputError(message.format(**days), "appointment")
-    _give_date(store, referral, day)
+    return True
+
+
+def keep_promise(store: Store, referral: Referral, day: date) -> bool:
+    """True if she is given the date."""
+    if not lacks_promise(referral, day):
+        return False
+    give_dates(store, [(referral, day)])
     return True
 
 
@@ -106,7 +119,7 @@ def record_course(store: Store, number: str, course: Course, promised: date | No
 
         if referral.state in WAITING_STATES and not referral.appointment:
             for day in course.missed[known.missed :]:
-                _give_date(store, referral, day)
+                give_dates(store, [(referral, day)])
                 record_missed(store, number)
         if course.plan and not course.attended_on and referral.state in WAITING_STATES:
             referral = _end_visit(store, referral, course.plan)

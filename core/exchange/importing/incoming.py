@@ -21,6 +21,7 @@ from core.records.centres import LONGEST_CENTRE
 from core.records.clinic import check_length
 from core.records.patients import check_patient
 from core.records.store import Store
+from core.records.writing import Write
 from core.triage.findings import Findings
 from core.triage.patient import Patient
 
@@ -185,3 +186,8 @@ def saved_marks(store: Store, marks: Iterable[str]) -> dict[str, int]:
     """The referral's id for each of these marks that has been imported."""
     query = "SELECT fingerprint, referral_id FROM imported_rows WHERE fingerprint IN (SELECT value FROM json_each(?))"
     return dict(store.rows(query, (json.dumps(list(marks)),)))
+
+
+def save_marks(write: Write, marks: list[tuple[int, str]]) -> None:
+    """Each is a referral's id and a mark."""
+    write.insert_many("imported_rows", ("referral_id", "fingerprint"), marks)

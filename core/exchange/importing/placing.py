@@ -12,7 +12,7 @@ from core.exchange.importing.matching import People, Person, phones_differ, shar
 from core.exchange.tables.assess import Assessed
 from core.records.centres import Spellings
 from core.records.patients import edit_patient
-from core.records.referrals import WAITING_STATES, Referral, State, load_referral, referrals_of
+from core.records.referrals import WAITING_STATES, Referral, State, referral_with_id, referrals_of
 from core.records.saving import Entry, save_many
 from core.records.store import Store
 from core.records.updating import with_gaps_filled
@@ -51,8 +51,7 @@ class Placer:
 
     def _place_again(self, incoming: Incoming, referral_id: int) -> bool:
         """False if the earlier row may have been another woman's, with the same name, age and findings."""
-        number = self._store.value("SELECT number FROM referrals WHERE id = ?", (referral_id,))
-        referral = load_referral(self._store, number)
+        referral = referral_with_id(self._store, referral_id)
         if not incoming.patient.hospital_number and phones_differ(incoming.patient, referral.patient):
             return False
         if referral.state in WAITING_STATES:

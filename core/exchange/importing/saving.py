@@ -1,28 +1,32 @@
 """Importing a table, in one transaction: each row is saved, found to be there already, or kept on “To check”."""
 
 import json
-from collections import deque
 from contextlib import AbstractContextManager, nullcontext, suppress
-from datetime import date
-from typing import NamedTuple
 
 from msgspec.structs import replace
 
-from core.base.errors import InputError, NotAllowed, Refusal, SurroundingsError
+from core.base.errors import InputError, Refusal
 from core.base.i18n import N_
 from core.base.progress import Progress, unwatched
-from core.exchange.importing.course import NOTHING_YET, Course, NotUnderstood
+from core.exchange.importing.course import NOTHING_YET, NotUnderstood
 from core.exchange.importing.fate import NEW_REFERRAL, Fate
-from core.exchange.importing.history import keep_promise, needs_earlier_date, record_course, to_hasten
 from core.exchange.importing.holding import Earlier, EarlierRows, Holder
-from core.exchange.importing.incoming import Incoming, Marker, column_of, promise_mark, read_incoming, saved_marks
+from core.exchange.importing.incoming import (
+    Incoming,
+    Marker,
+    column_of,
+    read_incoming,
+    save_marks,
+    saved_marks,
+)
 from core.exchange.importing.matching import name_key
 from core.exchange.importing.outcome import Outcome, Row, UnknownWords
 from core.exchange.importing.placing import Placer
+from core.exchange.importing.recording import History, Recorder
 from core.exchange.importing.to_check import Settled, hold, settle
 from core.exchange.tables.assess import Assessed
 from core.records.database import indexes_set_aside, small_cache
-from core.records.referrals import Referral, State, load_referral
+from core.records.referrals import State, referral_with_id
 from core.records.roles import Permission
 from core.records.rows import optional_date
 from core.records.store import Store
@@ -67,24 +71,13 @@ def preview_import(store: Store, assessed: Assessed, progress: Progress = unwatc
     return outcome
 
 
-class _History(NamedTuple):
-    """What a row says has happened to its referral."""
-
-    row: Row
-    appointment: date | None
-    course: Course
-    exported: bool  # by MammoQueue
-    is_ours: bool  # exported from these very records
-    full_mark: str
-
-
 class _Import:
     def __init__(self, store: Store, write: Write, assessed: Assessed, file: str) -> None:
         self._store, self._write, self._assessed = store, write, assessed
         self._rows = [Row(index) for index in range(len(assessed))]
         self._holder = Holder(assessed, file)
         self._earlier = EarlierRows(store)
-        self._histories: list[_History] = []
+        self._recorder = Recorder(store, write, self._holder, self._refuse)
         # By row: what an earlier import held of the same patient. None if no held row has the very same cells.
         self._held_before: dict[int, Earlier | None] = {}
         self._faulty_column: dict[int, str] = {}
@@ -96,7 +89,7 @@ class _Import:
         with self._ready_for_many():
             self._place_rows(progress, steps)
             # Visits and results come last, so that the row for her other breast still finds her referral waiting.
-            self._record_histories(progress, steps)
+            self._recorder.record_all(lambda done, _count: progress(len(rows) + done, steps))
 
         self._update_to_check()
         self._follow_continued_rows()
@@ -118,14 +111,6 @@ class _Import:
         for start in range(0, len(self._rows), _BATCH):
             progress(start, steps)
             self._save_batch(self._rows[start : start + _BATCH], marker, placer)
-
-    def _record_histories(self, progress: Progress, steps: int) -> None:
-        # Promised dates come after the rest, since a later row may say that she has been seen.
-        to_record = deque(sorted(self._histories, key=lambda history: not history.course.leaves_the_queue))
-        self._histories.clear()  # so that each is freed once it is recorded
-        for done in range(len(to_record)):
-            progress(len(self._rows) + done, steps)
-            self._record(to_record.popleft())
 
     def _save_batch(self, rows: list[Row], marker: Marker, placer: Placer) -> None:
         batch = [incoming for row in rows if (incoming := self._read(row, marker))]
@@ -151,11 +136,11 @@ class _Import:
             if one.appointment or one.course != NOTHING_YET:
                 # Its full mark waits until its history is written, so that a refused one is tried again next time.
                 is_ours = placer.people.is_ours(one.uid)
-                history = _History(one.row, one.appointment, one.course, bool(one.uid), is_ours, one.full_mark)
-                self._histories.append(history)
+                history = History(one.row, one.appointment, one.course, bool(one.uid), is_ours, one.full_mark)
+                self._recorder.add(history)
             elif one.full_mark != one.mark:
                 marks.append((one.row.referral_id, one.full_mark))
-        self._mark(marks)
+        save_marks(self._write, marks)
 
     def _read(self, row: Row, marker: Marker) -> Incoming | None:
         """None if the row's fate is settled without looking for her referral."""
@@ -193,48 +178,6 @@ class _Import:
         self._faulty_column[row.index] = column
         row.fate, row.error = Fate.TO_CHECK, self._assessed.table.located(row.index, column, str(error))
 
-    def _mark(self, marks: list[tuple[int, str]]) -> None:
-        self._write.insert_many("imported_rows", ("referral_id", "fingerprint"), marks)
-
-    def _referral_of(self, row: Row) -> Referral:
-        number = self._store.value("SELECT number FROM referrals WHERE id = ?", (row.referral_id,))
-        return load_referral(self._store, number)
-
-    def _record(self, history: _History) -> None:
-        row, course, promised = history.row, history.course, history.appointment
-        referral = self._referral_of(row)
-        if history.is_ours and row.fate not in NEW_REFERRAL:
-            # Dates and states may have moved on since these records were exported. Only a result can be news.
-            course, promised = Course(attended_on=course.attended_on, results=course.results), None
-        is_news = False
-        try:
-            if course != NOTHING_YET and referral.state is not State.VOIDED:
-                is_news = record_course(self._store, referral.number, course, promised, exported=history.exported)
-                referral = self._referral_of(row)
-            # The date of a row marked as missed is the one that she missed, unless it is still to come.
-            if promised and promised not in course.missed:
-                is_news |= self._keep_promise(row, referral, promised)
-        except (NotAllowed, SurroundingsError):
-            raise
-        except Refusal as refusal:
-            self._refuse(row, refusal)
-            return
-        self._mark([(referral.id, history.full_mark)])
-        if is_news and row.fate is Fate.ALREADY_SAVED:
-            row.fate, row.is_news = Fate.JOINED, True
-
-    def _keep_promise(self, row: Row, referral: Referral, day: date) -> bool:
-        mark = promise_mark(referral.id, day)
-        if saved_marks(self._store, [mark]):
-            return False
-        is_news = keep_promise(self._store, referral, day)
-        self._mark([(referral.id, mark)])
-        if is_news and needs_earlier_date(referral, day, self._assessed.today):
-            row.needs_earlier_date = True
-            held = self._holder.held(row.index)
-            hold(self._store, self._write, to_hasten(held, referral, day), hasten=referral.id)
-        return is_news
-
     def _update_to_check(self) -> None:
         """List the rows that could not be settled, and take off the list those that this file has mended."""
         store, write = self._store, self._write
@@ -248,7 +191,7 @@ class _Import:
             if not earlier and (row.error or row.is_news):
                 earlier = self._earlier.mended_by(held)
             if row.referral_id:
-                referral = self._referral_of(row)
+                referral = referral_with_id(store, row.referral_id)
                 held = replace(held, referral=referral.number)
             if earlier:
                 how = Settled.COMPLETED if row.referral_id and not row.error else Settled.REPLACED

@@ -38,7 +38,11 @@ class RegisterColumns:
 
     def results(self, row: int) -> dict[str, str]:
         """The cells of the result columns that are not blank, by field."""
-        return {field: text for field in RESULT_FIELDS if (text := self._texts.joined(field, row))}
+        return {field: text for field in self._result_fields if (text := self._texts.joined(field, row))}
+
+    @cached_property
+    def _result_fields(self) -> list[str]:
+        return [field for field in RESULT_FIELDS if self._texts.has(field)]
 
     def _by_row(self, field: str) -> Coded[str]:
         texts = []

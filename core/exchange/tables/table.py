@@ -1,10 +1,11 @@
 """A table as it was read: every cell is text, and every row knows its number in the file."""
 
 import re
+from bisect import bisect_right
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field, replace
-from functools import cached_property
-from itertools import chain
+from functools import cached_property, lru_cache
+from itertools import accumulate, chain
 from math import nan
 
 import numpy as np
@@ -46,8 +47,17 @@ class Column:
     def texts(self) -> list[str]:
         texts = list(map(str.strip, self.cells()))
         if any("'" in block or '="' in block for block in self.blocks):
-            return [guarded[1] or guarded[2] if (guarded := _GUARDED.fullmatch(text)) else text for text in texts]
+            return list(map(_unguarded, texts))
         return texts
+
+    def text(self, row: int) -> str:
+        """One of `texts`, without the memory that they would all take."""
+        block = bisect_right(self._block_starts, row) - 1
+        return _unguarded(_cells_in(self.blocks[block])[row - self._block_starts[block]].strip())
+
+    @cached_property
+    def _block_starts(self) -> list[int]:
+        return list(accumulate((block.count(CELL_END) + 1 for block in self.blocks), initial=0))
 
     def coded(self) -> Coded[str]:
         return encode(self.cells(), len(self.rows))
@@ -142,11 +152,11 @@ class Table:
 
     def cells_of(self, row: int) -> dict[str, str]:
         """By heading, without the empty ones."""
-        return {name: texts[row] for name, texts in self._texts.items() if texts[row]}
-
-    @cached_property
-    def _texts(self) -> dict[str, Coded[str]]:
-        return {column.name: encode(column.texts(), len(self)) for column in self.all_columns}
+        cells = {}
+        for column in self.all_columns:
+            if text := column.text(row):
+                cells[column.name] = text
+        return cells
 
     @property
     def columns(self) -> list[Column]:
@@ -176,6 +186,17 @@ class Table:
             units={_find(columns, name).name: unit for name, unit in options.units.items()},
         )
         return replace(self, options=checked)
+
+
+@lru_cache(maxsize=256)  # rows are mostly asked for in order, so this keeps one block of each column
+def _cells_in(block: str) -> list[str]:
+    return block.split(CELL_END)
+
+
+def _unguarded(text: str) -> str:
+    if guarded := _GUARDED.fullmatch(text):
+        return guarded[1] or guarded[2]
+    return text
 
 
 def located(row: int, column: str, message: str) -> str:

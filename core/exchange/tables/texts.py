@@ -38,6 +38,9 @@ class Texts:
         for row, head in heads.items():
             self._further_rows.setdefault(head, []).append(row)
 
+    def has(self, field: str) -> bool:
+        return field in self._plan.sources
+
     def cells(self, field: str, row: int) -> list[str]:
         """The field's cells that are not empty, of the row and of the rows that belong to it."""
         if field not in self._plan.sources:

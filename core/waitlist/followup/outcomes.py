@@ -7,9 +7,10 @@ import msgspec
 
 from core.base.value import Value
 from core.records.database import Row
+from core.records.decisions import STORED_DECISION, decode_decision
 from core.records.numbers import parse_referral_number
 from core.records.patients import PATIENT_COLUMNS, patient_from
-from core.records.referrals import Referral, State, decode_decision, decode_findings
+from core.records.referrals import Referral, State, decode_findings
 from core.records.rows import optional_date, stream_named_rows, values_of
 from core.records.store import Store
 from core.records.writing import Write
@@ -76,8 +77,8 @@ def outcome_rows(store: Store, number: str | None = None) -> Iterator[OutcomeRow
     if number:
         condition += " AND r.number = ?"
         parameters.append(parse_referral_number(number))
-    query = f"""SELECT r.id, r.number, r.patient_id, a.findings, a.decision, r.state, r.referred_on, r.due,
-            r.appointment, r.origin, {PATIENT_COLUMNS}, {OUTCOME_COLUMNS}
+    query = f"""SELECT r.id, r.number, r.patient_id, a.findings, {STORED_DECISION} AS decision, r.state,
+            r.referred_on, r.due, r.appointment, r.origin, {PATIENT_COLUMNS}, {OUTCOME_COLUMNS}
         FROM referrals r
         JOIN patients ON patients.id = r.patient_id
         JOIN assessments a ON a.id = r.assessment_id

@@ -16,7 +16,6 @@ from core.records.clinic import check_length
 from core.records.patients import (
     PATIENT_COLUMNS,
     check_patient,
-    index_patients,
     insert_patients,
     patient_from,
     surviving_record,
@@ -90,7 +89,7 @@ def register(store: Store, patient: Patient | int, referred_on: date, referred_f
         if isinstance(patient, Patient):
             check_patient(patient, today)
             (patient,) = insert_patients(write, [patient])
-            index_patients(write, [patient])
+            write.reindex([patient])
         record = surviving_record(store, patient)
         write.concern(record.id)
         centre = Spellings(store).usual(referred_from)

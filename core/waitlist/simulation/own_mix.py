@@ -4,8 +4,9 @@ from datetime import date
 
 from core.base.errors import Refusal
 from core.base.i18n import _
+from core.records.decisions import STORED_DECISION, decode_decision
 from core.records.order import current_place
-from core.records.referrals import FOR_A_MAMMOGRAM, decode_decision, decode_findings
+from core.records.referrals import FOR_A_MAMMOGRAM, decode_findings
 from core.records.store import Store
 from core.waitlist.followup.outcomes import HAS_CANCER
 from core.waitlist.simulation.cases import SimulatedPatient, case_of, reference_of
@@ -17,7 +18,7 @@ _LATEST = 3000
 def own_cases(store: Store) -> list[SimulatedPatient]:
     """The latest referrals, with or without a result: those who have one lean towards the urgent."""
     rows = store.rows(
-        f"""SELECT a.findings, a.decision, a.assessed_on, o.birads, {HAS_CANCER}
+        f"""SELECT a.findings, {STORED_DECISION}, a.assessed_on, o.birads, {HAS_CANCER}
         FROM referrals r JOIN assessments a ON a.id = r.assessment_id
         LEFT JOIN outcomes o ON o.id = r.id WHERE {FOR_A_MAMMOGRAM} ORDER BY r.id DESC LIMIT ?""",
         (_LATEST,),

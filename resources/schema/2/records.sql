@@ -6,3 +6,7 @@ CREATE TABLE restores (
     backup_made_at TEXT NOT NULL,
     backup_event INTEGER NOT NULL -- the last audit event that the backup held
 );
+
+-- The whole decision, compressed: see core/records/decisions.py. Where this is set, `decision` holds only the proposed
+-- tier, the override and the plan.
+ALTER TABLE assessments ADD COLUMN packed_decision BLOB;

@@ -1,3 +1,5 @@
+from contextlib import suppress
+
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
@@ -8,7 +10,7 @@ from core.records.duplicates import duplicates
 from core.records.merging import merge, merges_into, undo_merge
 from core.records.patients import edit_patient, load_patient, patients_by_number
 from core.records.referrals import load_referral, referrals_of
-from core.records.roles import Role
+from core.records.roles import Permission, Role
 from core.records.search import search_patients
 from core.records.verify import verify
 from core.triage.patient import Birth, Patient
@@ -137,3 +139,16 @@ def test_merges_are_undone_from_the_last_and_later_corrections_stay(store):
     undo_merge(store, second)
     undo_merge(store, first)
     assert [load_patient(store, row).patient.phone for row in (one, two, three)] == ["1", "", "999"]
+
+
+def test_a_patient_is_found_inside_the_write_that_saves_her_and_after_an_inner_one_fails(store):
+    def names(text):
+        return [record.patient.name for record in search_patients(store, text)]
+
+    with store.write("Saved an assessment", Permission.ASSESS):
+        refer(store, "Ana Lima")
+        with suppress(KeyError), store.write("Saved an assessment", Permission.ASSESS):
+            refer(store, "Bia Lima")
+            assert names("lima") == ["Bia Lima", "Ana Lima"]
+            raise KeyError
+    assert names("lima") == ["Ana Lima"]

@@ -1,8 +1,10 @@
-"""A file that is longer than the records is saved with most indexes set aside."""
+"""A long file is saved in batches and, if it is longer than the records, with most indexes set aside."""
+
+from datetime import timedelta
 
 import pytest
 
-from core.exchange.importing import saving
+from core.exchange.importing import recording, saving
 from core.exchange.importing.fate import Fate
 from core.records.verify import verify
 from core.waitlist.followup.worklist import View
@@ -42,3 +44,17 @@ def test_a_long_file_that_is_stopped_leaves_the_indexes_as_they_were(store, brin
     with pytest.raises(KeyboardInterrupt):
         bring(*ROWS)
     assert indexes(store) == before
+
+
+def test_promised_dates_are_kept_across_batches_and_a_second_one_is_still_questioned(store, bring, monkeypatch):
+    monkeypatch.setattr(recording, "_BATCH", 3)
+    days = [TODAY + timedelta(days=number) for number in range(8)]
+    rows = [f"{number},50,2026-01-05,no,{day}" for number, day in enumerate(days, 1)]
+    lines = ("id,age,referred_on,lump,appointment", *rows, f"8,50,2026-01-05,no,{days[0]}")
+    outcome = bring(*lines)
+    assert [row.appointment for row in outcome.rows[:8]] == days
+    assert list(outcome.errors()) == [8]
+    assert "Ask the patient" in outcome.errors()[8]
+    assert store.value("SELECT count(*) FROM bookings") == 8
+    assert not bring(*lines).changes_anything
+    assert verify(store).faults == []

@@ -9,6 +9,7 @@ import pytest
 from msgspec.structs import replace
 
 from core.base.errors import InputError, NotAllowed, Refusal
+from core.base.value import to_json
 from core.records import migrations
 from core.records.access import sign_in
 from core.records.referrals import State, load_referral, versions
@@ -246,6 +247,8 @@ def test_the_upgrade_from_format_1_finds_the_same_discordant_biopsies(tmp_path, 
                 append(store, write, referral, event)
             write.insert("outcomes", id=referral.id, missed=0, attended_on=TODAY, birads="1", pathology="benign")
             write.update("referrals", referral.id, state=State.CLOSED)
+            saved = referral.assessment
+            write.update("assessments", saved.id, decision=to_json(saved.decision), packed_decision=None)
         return referral.number
 
     expected = set()
