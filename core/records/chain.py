@@ -4,10 +4,12 @@ import hashlib
 import json
 from collections.abc import Collection, Iterable, Iterator
 from datetime import datetime
+from itertools import islice
 from typing import NamedTuple
 
 import msgspec
 
+from core.base.i18n import N_
 from core.base.value import Value
 from core.records.database import Connection, Row
 
@@ -17,12 +19,13 @@ _UNCHAINED = ("events", "event_patients", "drafts", "search", "search_*", "sqlit
 # For each table: a row's id, and its digests before and after. A row that did not exist has an empty digest.
 # With the digest before, a later honest write to a row cannot hide that someone had tampered with it.
 Changes = dict[str, list[tuple[int, bytes, bytes]]]
-# The same, with each table's rows already as they are stored, which takes a sixth of the memory.
-PackedChanges = dict[str, msgspec.Raw]
+# One of those rows, with its table in front.
+Change = tuple[str, int, bytes, bytes]
 
 _pack = msgspec.msgpack.encode
-_NO_CHANGES = _pack({})
-_LIST_MARK = b"\xdd"  # in MessagePack, a list whose length follows in four bytes
+# A long import's changes are spread over several events, so that writing or checking one takes little memory.
+_MOST_CHANGES = 20_000
+_CONTINUED = N_("More rows of the action before")
 
 
 class Deed(NamedTuple):
@@ -68,17 +71,6 @@ def _digest(row: Row) -> bytes:
     return hashlib.sha256(_pack(row)).digest()[:16]
 
 
-def packed_rows(rows: Iterable[tuple[int, bytes, bytes]]) -> msgspec.Raw | None:
-    """None if there are no rows. They are packed one by one, since a list of them all takes six times the memory."""
-    packed, count = bytearray(), 0
-    for row in rows:
-        packed += _pack(row)
-        count += 1
-    if not count:
-        return None
-    return msgspec.Raw(_LIST_MARK + count.to_bytes(4) + packed)
-
-
 def event_hash(previous: bytes, fields: Iterable[object], patients: list[int], changes: bytes) -> bytes:
     return hashlib.sha256(_pack((previous, *fields, patients, changes))).digest()
 
@@ -105,20 +97,30 @@ def last_believed_time(connection: Connection) -> datetime | None:
 
 
 def append(
-    connection: Connection,
-    at: datetime,
-    doubted: bool,
-    user: str,
-    deeds: Iterable[Deed],
-    changes: Changes | PackedChanges,
+    connection: Connection, at: datetime, doubted: bool, user: str, deeds: Iterable[Deed], changes: Iterable[Change]
 ) -> None:
     """An event for each deed. The first answers for all the changed rows."""
-    number, last_hash, packed = last_number(connection), head(connection).hash, _pack(changes)
+    number, last_hash = last_number(connection), head(connection).hash
     when = at.isoformat(timespec="seconds")
-    for deed in deeds:
+    for deed, its_changes in _events(iter(deeds), iter(changes)):
         number += 1
-        fields, patients = (number, when, int(doubted), user, deed.action, deed.detail), sorted(set(deed.patients))
+        fields = (number, when, int(doubted), user, deed.action, deed.detail)
+        patients, packed = sorted(set(deed.patients)), _pack(its_changes)
         last_hash = event_hash(last_hash, fields, patients, packed)
         connection.execute("INSERT INTO events VALUES (?, ?, ?, ?, ?, ?, ?, ?)", (*fields, last_hash, packed))
         connection.executemany("INSERT INTO event_patients VALUES (?, ?)", ((number, patient) for patient in patients))
-        packed = _NO_CHANGES
+
+
+def _events(deeds: Iterator[Deed], changes: Iterator[Change]) -> Iterator[tuple[Deed, Changes]]:
+    yield next(deeds), _next_changes(changes)
+    while more := _next_changes(changes):
+        yield Deed(_CONTINUED, "", []), more
+    for deed in deeds:
+        yield deed, {}
+
+
+def _next_changes(changes: Iterator[Change]) -> Changes:
+    by_table: Changes = {}
+    for table, row, before, after in islice(changes, _MOST_CHANGES):
+        by_table.setdefault(table, []).append((row, before, after))
+    return by_table

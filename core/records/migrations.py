@@ -64,10 +64,9 @@ def _all_digests(connection: Connection) -> dict[str, dict[int, bytes]]:
     return {table: chain.digests(connection, table) for table in chain.chained_tables(connection)}
 
 
-def _differences(before: dict[str, dict[int, bytes]], after: dict[str, dict[int, bytes]]) -> chain.Changes:
-    changes: chain.Changes = {}
+def _differences(before: dict[str, dict[int, bytes]], after: dict[str, dict[int, bytes]]) -> Iterator[chain.Change]:
     for table in sorted(before | after):
         old, new = before.get(table, {}), after.get(table, {})
-        rows = ((row, old.get(row, b""), new.get(row, b"")) for row in old | new)
-        changes[table] = [row for row in rows if row[1] != row[2]]
-    return changes
+        for row in old | new:
+            if old.get(row) != new.get(row):
+                yield table, row, old.get(row, b""), new.get(row, b"")

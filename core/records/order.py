@@ -17,7 +17,7 @@ from core.triage.decision import Decision, Place
 from core.triage.findings import Findings
 from core.triage.lexicon import Tier
 from core.triage.models import CbcModel, Models, UltrasoundModel
-from core.triage.order import head_start, patient_key, weights
+from core.triage.order import patient_key, weights
 
 # The terms of an ORDER BY over `referrals` that give the order of core.triage.order.
 QUEUE_ORDER = "referrals.level DESC, referrals.place, referrals.referred_on, referrals.number"
@@ -40,11 +40,11 @@ class Position(NamedTuple):
 def position(place: Place, referred_on: date, models: Models, *, invited: bool = False) -> Position:
     """A woman who was `invited` stands behind every patient, until she has a symptom or a higher tier."""
     # The tier and the referral date, which begin and end the key, have columns of their own.
-    _tier, counted_from, step2, no_symptom, cbc_score, _referred = patient_key(place, referred_on, models.cbc)
+    _tier, counted_from, step2, no_symptom, cbc_score, referred = patient_key(place, referred_on, models.cbc)
     text = f"{counted_from:07.0f}{_sortable(step2)}{no_symptom:.0f}{_sortable(cbc_score)}"
     if invited and place.tier_level == Tier.ROUTINE.level and not place.symptomatic:
         return Position(f"i{text}", INVITED_HEAD_START)  # a letter sorts after every digit
-    return Position(text, int(head_start(place, models.cbc)))
+    return Position(text, int(referred - counted_from))
 
 
 def _sortable(number: float) -> str:

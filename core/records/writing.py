@@ -6,7 +6,7 @@ from typing import Any
 
 import msgspec
 
-from core.records.chain import Deed, PackedChanges, digests, digests_from, packed_rows
+from core.records.chain import Change, Deed, digests, digests_from
 from core.records.database import Connection
 from core.records.roles import Permission
 
@@ -57,23 +57,15 @@ class Transaction:
             before |= dict.fromkeys(not_yet_noted, _NO_ROW)
             before |= digests(self.connection, table, not_yet_noted)
 
-    def changes(self) -> PackedChanges:
-        changes: PackedChanges = {}
-        for table in self._before:
-            packed = packed_rows(self._changed_rows(table))
-            if packed is not None:
-                changes[table] = packed
-        return changes
-
-    def _changed_rows(self, table: str) -> Iterator[tuple[int, bytes, bytes]]:
-        before = self._before[table]
-        after = digests(self.connection, table, before)
-        for row, old in before.items():
-            new = after.get(row, _NO_ROW)
-            if new != old:
-                yield row, old, new
-        for row, new in digests_from(self.connection, table, self._first_new[table]):
-            yield row, _NO_ROW, new
+    def changes(self) -> Iterator[Change]:
+        for table, before in self._before.items():
+            after = digests(self.connection, table, before)
+            for row, old in before.items():
+                new = after.get(row, _NO_ROW)
+                if new != old:
+                    yield table, row, old, new
+            for row, new in digests_from(self.connection, table, self._first_new[table]):
+                yield table, row, _NO_ROW, new
 
 
 class Write:

@@ -3,6 +3,7 @@ from datetime import timedelta
 import pytest
 
 from core.base.errors import InputError, NotAllowed
+from core.records import chain
 from core.records.audit import Filter, events
 from core.records.backup import back_up_if_due
 from core.records.chain import chained_tables
@@ -109,3 +110,15 @@ def test_the_trail_is_filtered_by_patient_user_and_date(store, three):
     assert actions(since=tomorrow) == [("Opened a record", "Maria")]
     with pytest.raises(NotAllowed):
         events(clerk, Filter(), 0, 1)
+
+
+def test_the_rows_of_a_long_write_are_all_sealed_although_they_take_several_events(store, monkeypatch):
+    monkeypatch.setattr(chain, "_MOST_CHANGES", 4)
+    with store.write("Imported a spreadsheet", Permission.ASSESS):
+        last = [refer(store) for _patient in range(3)][-1]
+    actions = [action for (action,) in store.rows("SELECT action FROM events ORDER BY id DESC LIMIT 6")]
+    continued = ["More rows of the action before"] * 2
+    assert actions[::-1] == ["Imported a spreadsheet", *continued, *["Saved an assessment"] * 3]
+    assert verify(store).faults == []
+    store.rows("UPDATE assessments SET packed_decision = x'00' WHERE id = 3")
+    assert last.number in verify(store).faults[0]
