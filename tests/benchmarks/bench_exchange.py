@@ -78,8 +78,9 @@ def exports(folder):
             for store in (small, large)
         )
         measured = f"{shown(after)} ({after / before:.1f}×), {memory:.0f} MB"
-        target = f"≤ 12× {PATIENTS[0]:,} patients"
-        report(f"`export`, {content}, {form}, {PATIENTS[1]:,} patients", measured, before, target, after <= 12 * before)
+        target = f"≤ 12× {PATIENTS[0]:,} patients, ≤ 350 MB"
+        is_met = after <= 12 * before and memory <= 350
+        report(f"`export`, {content}, {form}, {PATIENTS[1]:,} patients", measured, before, target, is_met)
     for count in ON_SCREEN:
         with clinic_of(count) as store:
             for export in EXPORTS:
