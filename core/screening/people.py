@@ -2,7 +2,7 @@
 
 import re
 from collections import Counter
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 from datetime import date
 
@@ -150,11 +150,10 @@ def _join_by_details(details: Details, rows: Rows, numbered: Flags, person: Rows
     if details.assessed.plan.one("address") is None:
         kept = is_shared(phones) | is_shared(details.born[rows])
         rows, phones = rows[kept], phones[kept]
-    typed_names = encode((details.names[row] for row in rows.tolist()), len(rows))
-    names = _as_numbers(map(name_key, typed_names.values))[typed_names.codes]
+    names = _keys_as_numbers([details.names[row] for row in rows.tolist()], name_key)
     kept = is_shared(names)
     rows, phones, names = rows[kept], phones[kept], names[kept]
-    addresses = _as_numbers(fold(details.assessed.texts.joined("address", row)) for row in rows.tolist())
+    addresses = _keys_as_numbers([details.assessed.texts.joined("address", row) for row in rows.tolist()], fold)
     born = details.born[rows]
 
     alike = groups_of(names, phones, born, addresses)
@@ -186,6 +185,12 @@ def _phone_keys(details: Details, rows: Rows) -> list[str]:
             phone = assessed.patient(row).phone
         keys.append(phone_key(phone))
     return keys
+
+
+def _keys_as_numbers(texts: list[str], key: Callable[[str], str]) -> Rows:
+    """The key is worked out once for each distinct text."""
+    distinct = encode(texts, len(texts))
+    return _as_numbers(map(key, distinct.values))[distinct.codes]
 
 
 def _as_numbers(texts: Iterable[str]) -> Rows:
