@@ -94,15 +94,22 @@ class _Reader(QTextBrowser):
         return picture.scaledToWidth(min(picture.width(), room), Qt.TransformationMode.SmoothTransformation)
 
     def space_out(self) -> None:
-        """Qt sets Markdown with no room between its paragraphs."""
+        """Qt sets Markdown with no room between its paragraphs and tables."""
         editing = QTextCursor(self.document())
         editing.beginEditBlock()
         for block in self._blocks():
             cursor, shape = QTextCursor(block), block.blockFormat()
-            if not (cursor.currentTable() or shape.nonBreakableLines()):
+            if shape.nonBreakableLines():
+                shape.setNonBreakableLines(False)  # a long command wraps, or the whole page would scroll sideways
+            elif not cursor.currentTable():
                 shape.setTopMargin(scaled(18 if shape.headingLevel() else 3 if block.textList() else 8))
                 shape.setBottomMargin(scaled(3 if block.textList() else 8))
-                cursor.setBlockFormat(shape)
+            cursor.setBlockFormat(shape)
+        for table in self.document().rootFrame().childFrames():
+            outline = table.frameFormat()
+            outline.setTopMargin(scaled(10))
+            outline.setBottomMargin(scaled(6))
+            table.setFrameFormat(outline)
         editing.endEditBlock()
         self.document().size()  # lays the whole page out, or it could not yet be scrolled to a place far down
 

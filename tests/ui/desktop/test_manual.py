@@ -10,7 +10,7 @@ from PySide6.QtGui import QTextDocument
 from core.base.i18n import language_codes, speaking
 from core.documents.paper import Paper
 from core.documents.quick_guide import quick_guide_pdf
-from tests.desktop import click, fill, named, press
+from tests.desktop import ROOM, click, fill, named, press
 from tests.pdfs import pages_of, text_of
 from ui.desktop.manual import DOCS, TASKS, TOPICS, anchor_of
 from ui.desktop.pages import PAGES
@@ -68,6 +68,23 @@ def test_the_search_goes_through_every_page_that_has_the_words(desk, dialogs):
         assert not any(row.isHidden() for row in rows)
         manual.reject()
 
+    dialogs.expect(read)
+    press("F1")
+
+
+def test_every_page_fits_the_width_of_the_clinics_screen_and_shows_its_pictures(desk, dialogs):
+    def read(manual):
+        reader = manual.reader
+        for page in itertools.chain(*TOPICS.values()):
+            reader.anchorClicked.emit(QUrl(f"{page}.md"))
+            assert reader.source().fileName() == f"{page}.md"
+            assert reader.document().size().width() <= reader.viewport().width(), page
+            pictures = re.findall(r"\((images/.+)\)", (DOCS / f"{page}.md").read_text(encoding="utf-8"))
+            for picture in pictures:
+                assert reader.document().resource(QTextDocument.ImageResource, QUrl(picture)).width() > 300
+        manual.reject()
+
+    desk.window.resize(*ROOM)
     dialogs.expect(read)
     press("F1")
 
