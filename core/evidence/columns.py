@@ -16,7 +16,7 @@ from core.exchange.tables.coded import Coded, encode
 from core.exchange.tables.table import CELL_END, Column, Table
 from core.reading.numbers import parse_number
 from core.reading.text import is_blank, key, quoted, tidy
-from core.reading.words import parse_birads, parse_yes_no
+from core.reading.words import parse_birads, parse_yes_no, yes_and_no
 
 _T = TypeVar("_T")
 MOST_SUBGROUPS = 30
@@ -153,7 +153,8 @@ def _yes_or_no(text: str, words: dict[str, float]) -> float:
         answer = math.nan
     if answer not in (0, 1):
         message = _("{value} is not known. Accepted: {accepted}.")
-        raise InputError(message.format(value=quoted(text), accepted="1, 0, yes, no, malignant, benign"))
+        accepted = ", ".join(["1", "0", *yes_and_no(), "malignant", "benign"])
+        raise InputError(message.format(value=quoted(text), accepted=accepted))
     return answer
 
 

@@ -10,6 +10,7 @@ from typing import NamedTuple, TypeVar
 
 from core.base.errors import InputError
 from core.base.i18n import _, format_date
+from core.exchange.wording import accepted_codes
 from core.reading.dates import Order, parse_date, parse_past_date
 from core.reading.text import is_blank, key, quoted, tidy, vocabulary
 from core.reading.words import parse_birads, parse_size
@@ -66,7 +67,7 @@ class NotUnderstood(InputError):
     def __init__(self, text: str, choices: Iterable[str]) -> None:
         self.text, self.choices = text, tuple(choices)
         message = _("{value} is not known. Accepted: {accepted}.")
-        super().__init__(message.format(value=quoted(text), accepted=", ".join(self.choices)))
+        super().__init__(message.format(value=quoted(text), accepted=accepted_codes(self.choices)))
 
 
 class Course(NamedTuple):

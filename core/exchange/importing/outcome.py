@@ -13,6 +13,7 @@ from core.exchange.importing.fate import NEW_REFERRAL, Fate
 from core.exchange.tables.answers import Topic, plain
 from core.exchange.tables.assess import Assessed, remarks
 from core.exchange.tables.questions import Choice, Question, questions_of
+from core.exchange.wording import code_label
 from core.reading.text import quoted
 from core.records.referrals import WAITING_STATES, State
 from core.triage.findings import ANALYTES
@@ -86,7 +87,7 @@ class Outcome:
             first = group[0]
             text = _("What does {value} mean in the column {column}?")
             text = text.format(value=quoted(first.text), column=quoted(first.column))
-            choices = tuple(Choice(word, word) for word in first.choices)
+            choices = tuple(Choice(word, code_label(word)) for word in first.choices)
             rows = tuple(words.row for words in group)
             questions.append(Question(first.column, first.text, Topic.VALUE, text, choices, True, rows))
 

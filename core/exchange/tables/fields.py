@@ -64,7 +64,7 @@ _LABELS = {
     "presented_on": N_("First visit date"),
     "attended_on": N_("Attendance date"),
     "missed_visits": N_("Missed visits"),
-    "imaged_on": N_("Mammogram date"),
+    "imaged_on": N_("Date of the mammogram"),
     "reference_birads": N_("Mammogram result"),
     "biopsy_pathology": N_("Biopsy result"),
     "b3_type": N_("B3 type"),

@@ -8,8 +8,8 @@ from core.base.files import write_whole
 from core.base.i18n import _
 from core.exchange.tables.fields import DATE_FIELDS, MASS_FIELDS, choices_for, mass_field, split_field
 from core.exchange.tables.write import add_sheet, is_workbook, new_workbook, save_table
+from core.exchange.wording import template_headings
 from core.triage.findings import ANALYTES
-from core.triage.labels import unit_of
 from core.triage.lexicon import MASS_DESCRIPTORS
 from core.triage.wording import VISIT_FLAGS
 
@@ -27,7 +27,7 @@ _LAST_ROW = 20_000
 
 
 def save_template(path: Path) -> None:
-    header = [f"{field} ({unit_of(field)})" if field in ANALYTES else field for field in _FIELDS]
+    header = template_headings(_FIELDS, for_people=is_workbook(path))
     if not is_workbook(path):
         save_table(path, header, [])
         return

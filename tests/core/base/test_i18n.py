@@ -5,6 +5,7 @@ import runpy
 from datetime import date
 from pathlib import Path
 from string import Formatter
+from typing import get_args
 
 import polib
 import pytest
@@ -12,6 +13,7 @@ import pytest
 from core.base import i18n
 from core.base.i18n import LOCALE, _, format_count, format_date, format_number, language_codes, ngettext, speaking
 from core.reading.dates import parse_date
+from core.waitlist.followup.wording import Word, word
 
 TOOL = runpy.run_path(str(Path(__file__).parents[3] / "packaging" / "translations.py"))
 
@@ -105,3 +107,22 @@ def test_no_text_calls_a_patient_she_who_may_be_a_man(messages):
     for one, (many, file) in messages.items():
         only_women = "screening" in str(file) or "waves" in str(file)
         assert only_women or not re.search(r"\b(she|her|hers|herself)\b", f"{one} {many}", re.IGNORECASE), one
+
+
+def test_no_portuguese_text_makes_a_woman_of_a_patient_who_may_be_a_man():
+    feminine = re.compile(
+        r"\b(?:(?:as|à|às|[dn]as?|pelas?|uma|nenhuma|[dn]?estas?|outras?|novas?|mesmas?|suas?|nossas?) pacientes?"
+        r"|a paciente|pacientes? (?:novas?|\w+[ai]das?))\b",
+        re.IGNORECASE,
+    )
+    for entry in polib.pofile(str(LOCALE / "pt_BR.po")):
+        only_women = re.search("screening|waves", entry.occurrences[0][0])
+        text = " ".join([entry.msgstr, *entry.msgstr_plural.values()]).replace("pertence a paciente", "")
+        assert only_women or not feminine.search(text), text
+
+
+@pytest.mark.parametrize("code", language_codes())
+def test_no_two_choices_of_one_list_have_the_same_words(code):
+    with speaking(code):
+        for kind in get_args(Word):
+            assert len({word(choice) for choice in kind}) == len(kind), kind

@@ -25,7 +25,7 @@ from ui.desktop.theme import scaled
 class OwnResultsForm(Form):
     def __init__(self, desk: Desk) -> None:
         super().__init__(desk, _("Sets each patient's tier beside the mammogram and biopsy results."))
-        self.since = DateEntry(_("Referred from"), desk.store.today())
+        self.since = DateEntry(_("Referred since"), desk.store.today())
         self.since.control.setPlaceholderText(_("The beginning"))
         self.until = DateEntry(_("Referred up to"), desk.store.today())
         self.until.control.setPlaceholderText(format_date(desk.store.today()))

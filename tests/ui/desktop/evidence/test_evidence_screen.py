@@ -89,7 +89,7 @@ def test_own_results_name_the_missed_cancer_and_open_her_record(screen, store, r
 
 
 def test_a_date_that_cannot_be_read_is_refused_beside_its_field(screen, run):
-    fill(screen, "Referred from", "someday")
+    fill(screen, "Referred since", "someday")
     run()
     assert "someday" in screen.forms["Our own results"].since.error.text()
 
