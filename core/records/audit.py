@@ -1,6 +1,5 @@
 """Reading the audit trail, for its screen and its report."""
 
-import json
 from datetime import date, timedelta
 from typing import NamedTuple
 
@@ -9,6 +8,7 @@ from core.base.i18n import N_, _, format_count, format_date
 from core.base.progress import Progress
 from core.records import chain
 from core.records.access import RECOVERY_USER
+from core.records.audit_wording import detail_in_words
 from core.records.patients import load_patient
 from core.records.roles import Permission
 from core.records.store import Store
@@ -54,20 +54,7 @@ class Event(NamedTuple):
         return self.patient or ""
 
     def detail_text(self) -> str:
-        """A change of settings is stored as JSON, after the setting's name if it has one. It is shown as words."""
-        name, brace, rest = self.detail.partition("{")
-        try:
-            return name + _in_words(json.loads(brace + rest))
-        except ValueError:  # most details are plain text
-            return self.detail
-
-
-def _in_words(value: object) -> str:
-    if isinstance(value, dict):
-        return " · ".join(f"{key.replace('_', ' ')}: {_in_words(part)}" for key, part in value.items())
-    if isinstance(value, list):
-        return ", ".join(map(_in_words, value))
-    return str(value)
+        return detail_in_words(self.action, self.detail)
 
 
 def events(store: Store, wanted: Filter, offset: int, limit: int) -> list[Event]:
