@@ -3,12 +3,10 @@
 from functools import cache
 from string import Template
 
-from PySide6.QtCore import QLibraryInfo, QTranslator
 from PySide6.QtGui import QColor, QFont, QFontDatabase, QPalette
 from PySide6.QtWidgets import QApplication, QWidget
 
 from core import RESOURCES
-from core.base.i18n import language
 
 COLOURS = {
     "ink": "#17252a",
@@ -50,7 +48,6 @@ def scaled(pixels: float) -> int:
 def apply_theme(app: QApplication, text_percent: int = 100) -> None:
     for name in _OWN_FONTS:
         _add_font(name)
-    _translate_qt(app)
     app.setStyle("Fusion")
     font = QFont("Noto Sans")
     font.setPixelSize(round(_BODY * text_percent / 100))
@@ -71,14 +68,6 @@ def apply_theme(app: QApplication, text_percent: int = 100) -> None:
     sizes = {name: f"{scaled(size)}px" for name, size in _SIZES.items()}
     sheet = Template((RESOURCES / "theme.qss").read_text(encoding="utf-8"))
     app.setStyleSheet(sheet.substitute(COLOURS | sizes, icons=(RESOURCES / "icons").as_posix()))
-
-
-def _translate_qt(app: QApplication) -> None:
-    """The print and file dialogs and the edit menus are Qt's own, in the languages that it has."""
-    translator = app.findChild(QTranslator) or QTranslator(app)
-    app.removeTranslator(translator)
-    if translator.load(f"qtbase_{language()}", QLibraryInfo.path(QLibraryInfo.LibraryPath.TranslationsPath)):
-        app.installTranslator(translator)
 
 
 def add_script_fonts() -> None:

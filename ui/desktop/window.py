@@ -18,6 +18,7 @@ from ui.desktop.kit.icons import set_icon
 from ui.desktop.kit.keys import Key
 from ui.desktop.kit.layout import STRETCH, Flow, boxed, column, row
 from ui.desktop.kit.menus import MenuButton
+from ui.desktop.kit.qt_texts import translate_qt
 from ui.desktop.kit.text import Text
 from ui.desktop.pages import PAGES
 from ui.desktop.theme import add_script_fonts, restyle, scaled
@@ -37,6 +38,7 @@ class MainWindow(Window):
     def __init__(self, store: "Store", page: str = "today") -> None:
         super().__init__()
         add_script_fonts()
+        translate_qt()
         self.setWindowTitle("MammoQueue")
         self.resize(1366, 700)
         self.desk = Desk(store, self)

@@ -19,6 +19,7 @@ from ui.desktop.kit.dialogs import Dialog
 from ui.desktop.kit.layout import Part, add, boxed, column, row
 from ui.desktop.kit.notices import Banner
 from ui.desktop.kit.places import choose_folder
+from ui.desktop.kit.qt_texts import translate_qt
 from ui.desktop.kit.steps import Step, Steps
 from ui.desktop.kit.text import Text
 from ui.desktop.kit.working import Work
@@ -56,6 +57,7 @@ def _welcome() -> int:
     languages.activated.connect(lambda: dialog.done(_ANOTHER_LANGUAGE))
     answer = dialog.exec()
     set_language(languages.value())
+    translate_qt()
     dialog.deleteLater()
     return answer
 

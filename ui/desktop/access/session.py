@@ -78,7 +78,7 @@ class Session(QObject):
         dialog.finished.connect(lambda: self.start_turn(dialog.outcome) if dialog.outcome else self.ended.emit())
         dialog.finished.connect(dialog.deleteLater)
         dialog.show()
-        QTimer.singleShot(_AFTER_FIRST_PAINT_MS, dialog, lambda: dialog.tasks.run(load_ahead, lambda _none: None))
+        QTimer.singleShot(_AFTER_FIRST_PAINT_MS, dialog, lambda: _prepare_the_rest(dialog))
 
     def start_turn(self, store: "Store", page: str = "") -> None:
         from ui.desktop.access.turn import Turn
@@ -130,6 +130,13 @@ class Session(QObject):
                 window.setWindowState(window.windowState() & ~Qt.WindowState.WindowMinimized)
                 window.raise_()
                 window.activateWindow()
+
+
+def _prepare_the_rest(dialog: SignIn) -> None:
+    from ui.desktop.kit.qt_texts import translate_qt
+
+    translate_qt()
+    dialog.tasks.run(load_ahead, lambda _none: None)
 
 
 def load_ahead(_progress: object = None) -> None:
