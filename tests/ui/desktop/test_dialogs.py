@@ -44,6 +44,30 @@ def test_parts_added_later_come_before_the_buttons_for_the_keyboard(dialogs):
     assert met == ["First", "Second", "Back", "Cancel", "OK", "First"]
 
 
+def test_a_form_that_outgrows_the_screen_scrolls_and_keeps_its_text_focus_and_order(dialogs, qtbot):
+    entries = [Entry(str(number)) for number in range(30)]
+    dialog = Dialog(None, "Result", *entries)
+    for entry in entries[2:]:
+        entry.hide()
+
+    def grow(_dialog):
+        press("Tab", "7")
+        for entry in entries[3:]:
+            entry.show()
+        qtbot.waitUntil(lambda: entries[-1].y() > dialog.height())
+        assert dialog.height() < dialog.screen().availableGeometry().height()
+        assert dialog.rect().contains(dialog.accept_button.geometry())
+        assert (focused(), entries[1].text(), entries[2].isVisible()) == (entries[1].control, "7", False)
+        press(*["Tab"] * 27)
+        assert focused() is entries[-1].control and not focused().visibleRegion().isEmpty()
+        press("Tab")
+        assert focused() is dialog.cancel_button
+        dialog.reject()
+
+    dialogs.expect(grow)
+    dialog.ask()
+
+
 def test_a_refused_field_is_scrolled_into_view(qtbot):
     def refuse():
         raise InputError("Too low.", "last")

@@ -54,7 +54,6 @@ class SettingsScreen(Screen):
         slips = row(Field(_("Paper"), self._paper), Field(_("Language of the patient's part"), self._slip_language))
         left = column(
             Card(_("Clinic"), self._details, slips),
-            Card(_("This computer"), row(*self._looks.fields, self._idle)),
             Card(
                 _("Blood analyser"),
                 Text(_("Its cable and its folder are set under Analyser results."), "caption"),
@@ -70,6 +69,7 @@ class SettingsScreen(Screen):
                 *(row((limit.low, 1), (limit.high, 1)) for limit in self._limits.values()),
                 row(button(_("Use the built-in limits"), lambda: self._show_limits(Clinic("")), "link"), STRETCH),
             ),
+            Card(_("This computer"), row(*self._looks.fields, self._idle)),
             STRETCH,
         )
         save = button(_("Save"), lambda: desk.attempt(self._save), "primary", Key.SAVE)

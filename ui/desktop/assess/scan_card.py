@@ -33,6 +33,7 @@ from ui.desktop.kit.controls import Combo, Field, button, shortcut
 from ui.desktop.kit.dialogs import Dialog, confirm
 from ui.desktop.kit.keys import Key
 from ui.desktop.kit.layout import STRETCH, Card, add, boxed, column, row
+from ui.desktop.kit.notices import Banner
 from ui.desktop.kit.text import Text
 from ui.desktop.theme import scaled
 
@@ -189,7 +190,10 @@ class ScanCard(Card):
         self._described()
         described = mass_text(Mass.described({name: text.split() for name, text in self.mass.texts().items()}))
         question = Text(_("Does the scan show all of this?"))
-        if Dialog(self, title, question, Text(described, "strong"), accept=_("Confirm")).ask():
+        warning = Banner("", "warning")
+        if any(before.get(name, text) != text for name, text in mass_texts(typical).items()):
+            warning.say(_("What you had picked is kept. This mass differs from the typical one."))
+        if Dialog(self, title, warning, question, Text(described, "strong"), accept=_("Confirm")).ask():
             self.mass.focus("side")
             return
         self.mass.fill(before)

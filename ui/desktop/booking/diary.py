@@ -56,7 +56,7 @@ class DiaryCalendar(Calendar):
         if known is None:
             return
         painter.setFont(self.font())
-        painter.setPen(colour("muted"))
+        painter.setPen(colour("semi" if known.booked > known.slots else "muted"))
         if known.slots:
             painter.drawText(inside, _TOP_RIGHT, f"{known.booked}/{known.slots}")
             _paint_fullness(painter, inside, known)
@@ -73,7 +73,7 @@ def _paint_fullness(painter: QPainter, inside: QRect, day: Day) -> None:
     painter.drawRoundedRect(bar, 3, 3)
     if day.booked:
         bar.setWidth(bar.width() * min(day.booked, day.slots) // day.slots)
-        painter.setBrush(colour("brand"))
+        painter.setBrush(colour("semi_fill" if day.booked > day.slots else "brand"))
         painter.drawRoundedRect(bar, 3, 3)
 
 

@@ -4,16 +4,18 @@ from collections.abc import Callable, Iterator
 from itertools import pairwise
 
 from PySide6.QtCore import QEvent, Qt
-from PySide6.QtGui import QShowEvent
+from PySide6.QtGui import QScreen, QShowEvent
 from PySide6.QtWidgets import QDialog, QPushButton, QWidget
 
 from core.base.errors import Refusal
 from core.base.i18n import _
 from ui.desktop.kit.controls import Fields, button, shown_beside
-from ui.desktop.kit.layout import STRETCH, Part, column, row
+from ui.desktop.kit.layout import STRETCH, Part, column, row, scrolling
 from ui.desktop.kit.notices import Banner
 from ui.desktop.kit.text import Text, for_screen
 from ui.desktop.theme import scaled
+
+_TITLE_BAR = 32
 
 
 class Dialog(QDialog):
@@ -48,7 +50,9 @@ class Dialog(QDialog):
             self.cancel_button.setAutoDefault(True)  # Enter on a focused Cancel must cancel
             self._buttons.insert(0, self.cancel_button)
         buttons = row(self.extra, STRETCH, *self._buttons)
-        self.setLayout(column(Text(title, "title"), (self.body, 1), self.problem, buttons, gap=12, margin=18))
+        self._frame = column(Text(title, "title"), (self.body, 1), self.problem, buttons, gap=12, margin=18)
+        self._scrolls = False
+        self.setLayout(self._frame)
 
     def submit(self) -> None:
         self.problem.say("")
@@ -73,6 +77,11 @@ class Dialog(QDialog):
         return accepted
 
     def showEvent(self, event: QShowEvent) -> None:
+        self._fit_height()
+        self._order_tab_stops()
+        super().showEvent(event)
+
+    def _order_tab_stops(self) -> None:
         """Qt would put the parts that were added later behind the buttons, in the tab order and for the first focus."""
         buttons = [one for one in self.findChildren(QPushButton) if self.extra.indexOf(one) >= 0] + self._buttons
         stops = [one for one in self._tab_stops() if one not in buttons]
@@ -81,7 +90,6 @@ class Dialog(QDialog):
         first = next((one for one in stops if one.isVisibleTo(self) and one.isEnabled()), None)
         if first and not self.focusWidget() and not isinstance(first, QPushButton):
             first.setFocus()
-        super().showEvent(event)
 
     def _tab_stops(self) -> Iterator[QWidget]:
         one = self.nextInFocusChain()
@@ -91,12 +99,34 @@ class Dialog(QDialog):
             one = one.nextInFocusChain()
 
     def event(self, event: QEvent) -> bool:
-        """Qt does not make a window taller for text that wraps, and would squash its controls instead."""
         handled = super().event(event)
-        if event.type() is QEvent.Type.LayoutRequest and self.isVisible() and (layout := self.layout()):
-            needed = min(layout.totalMinimumHeightForWidth(self.width()), self.screen().availableGeometry().height())
-            self.resize(self.width(), max(self.height(), needed))
+        if event.type() is QEvent.Type.LayoutRequest and self.isVisible():
+            self._fit_height()
         return handled
+
+    def _fit_height(self) -> None:
+        """Qt does not make a window taller for text that wraps, and would squash its controls instead."""
+        needed, room = self._frame.totalMinimumHeightForWidth(self.width()), _room_on(self.screen())
+        if needed > room and not self._scrolls:
+            self._let_body_scroll()
+        self.resize(self.width(), min(max(self.height(), needed), room))
+
+    def _let_body_scroll(self) -> None:
+        """Large text can make a long form taller than the screen. Its buttons must stay within reach."""
+        self._scrolls, focused = True, self.focusWidget()
+        self._frame.removeItem(self.body)
+        self.body.setParent(None)
+        area = scrolling(self.body)
+        self._frame.insertWidget(1, area, 1)
+        area.show()
+        self._frame.activate()
+        if focused:
+            focused.setFocus()
+        self._order_tab_stops()
+
+
+def _room_on(screen: QScreen) -> int:
+    return screen.availableGeometry().height() - _TITLE_BAR
 
 
 def tell(parent: QWidget | None, title: str, message: str) -> None:

@@ -37,7 +37,8 @@ def choose_folder(parent: QWidget | None, title: str) -> Path | None:
 
 
 def _documents() -> Path:
-    return Path(QStandardPaths.writableLocation(QStandardPaths.StandardLocation.DocumentsLocation))
+    documents = Path(QStandardPaths.writableLocation(QStandardPaths.StandardLocation.DocumentsLocation))
+    return documents if documents.is_dir() else Path.home()
 
 
 def _ask(dialog: QFileDialog) -> Path | None:

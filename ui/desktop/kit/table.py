@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
+from html import escape
 from typing import Generic, TypeVar
 
 from PySide6.QtCore import (
@@ -81,7 +82,11 @@ class _Model(QStandardItemModel, Generic[T]):
             self.appendRow([self._cell(one, value) for one in self.columns])
 
     def _cell(self, column: Column[T], value: T) -> QStandardItem:
-        cell = QStandardItem(column.text(value))
+        text = column.text(value)
+        cell = QStandardItem(text)
+        if column.wide and text:
+            # Such a column is cut short when room is lacking. Qt would read a tip as markup if it looked like any.
+            cell.setToolTip(f"<qt>{escape(text)}</qt>")
         if column.emphasis and (name := column.emphasis(value)):
             cell.setFont(self._bold)
             cell.setForeground(colour(name))

@@ -65,9 +65,8 @@ class ModelsPanel(Screen):
         self._right.addWidget(boxed(column(actions, (self.view, 1))))
         left = column(Card(_("In force"), *lines, gap=3), (self.table, 1))
         extra = Banner("" if has_extra() else how_to_get_extra())
-        self.setLayout(
-            column(Flow(train, opener, recut, equation), extra, (row((left, 4), (self._right, 5), gap=10), 1))
-        )
+        top = row(Text(_("Models"), "title", wrap=False), (Flow(train, opener, recut, equation), 1), gap=18)
+        self.setLayout(column(top, extra, (row((left, 4), (self._right, 5), gap=10), 1)))
         self.setFocusProxy(train if has_extra() else opener)
 
     def refresh(self) -> None:

@@ -125,8 +125,10 @@ def test_one_key_fills_a_typical_mass_to_confirm_and_replaces_nothing(form, dial
     assert (form.follow().findings.scan.masses, form.decision.tier) == ((SIMPLE_CYST,), Tier.ROUTINE)
 
     form.show_typed(Typed(WHO, ({"shape": "irregular"},)))
-    dialogs.expect(lambda dialog: press("Return"))
+    said = []
+    dialogs.expect(lambda dialog: (said.append(texts(dialog)), press("Return")))
     press("F12")
+    assert "This mass differs from the typical one" in said[0]
     (mass,) = form.follow().findings.scan.masses
     assert (mass.shape, mass.echo) == (Shape.IRREGULAR, Echo.HYPOECHOIC)
 
