@@ -122,7 +122,8 @@ def test_the_audit_screen_filters_and_its_button_names_a_changed_record(desk, st
 def test_the_audit_screen_shows_a_change_of_settings_in_words(desk, store):
     save_capacity(store, Capacity(weekly=(0, 10, 10, 10, 0, 0, 0), holds=Holds(urgent=30, semi_urgent=5)))
     shown = texts(desk.go("audit"))
-    assert "weekly: 0, 10, 10, 10, 0, 0, 0 · holds: urgent: 30 · semi urgent: 5" in shown and "{" not in shown
+    assert "Slots, from Monday: 0, 10, 10, 10, 0, 0, 0 · Held slots: Urgent: 30 · Semi-urgent: 5" in shown
+    assert "{" not in shown
 
 
 def test_the_head_on_a_printed_report_can_be_checked_later(desk, store, dialogs, settle):
