@@ -68,8 +68,7 @@ def test_the_print_dialog_has_no_english_in_thai(qtbot):
     printer = QPrinter()
     dialog = QPrintDialog(printer)
     qtbot.addWidget(dialog)
-    never_offered = {"Pages from", "to", "Current Page", "Selection", "Preview"}
-    words = set(words_in(dialog)) - never_offered
+    words = words_in(dialog)
     assert "เครื่องพิมพ์" in words and english_among(words) == []
 
 

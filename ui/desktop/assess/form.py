@@ -117,7 +117,9 @@ class Form(QWidget):
             signal.connect(self._edited)
         for signal in (self.controls.left, self.scan.mass.left):
             signal.connect(self._box_left)
-        self.blood.grew.connect(self._keep_blood_in_view, Qt.ConnectionType.QueuedConnection)
+        # The page may get room to scroll only some moments after the card has grown.
+        for grew in (self.blood.grew, self._page.verticalScrollBar().rangeChanged):
+            grew.connect(self._keep_blood_in_view, Qt.ConnectionType.QueuedConnection)
         for key, name in ((Key.VISIT, "reason"), (Key.ULTRASOUND, "scan"), (Key.BLOOD_COUNT, "neutrophils")):
             shortcut(self, key, partial(self._focus, name))
 

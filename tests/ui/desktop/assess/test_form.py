@@ -219,7 +219,9 @@ def test_the_full_count_and_its_error_scroll_into_view(desk, form, qtbot):
         return control.visibleRegion().boundingRect() == control.rect()
 
     desk.window.resize(1366, 690)
+    QApplication.processEvents()
     press("F5")
+    qtbot.waitUntil(lambda: in_view(named(form, "White cells")) and in_view(named(form, "Basophils")))
     type_text("7500")
     qtbot.waitUntil(lambda: in_view(named(form, "White cells")))
     press("Tab")
