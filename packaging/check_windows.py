@@ -50,6 +50,7 @@ def check_installer(wine: Wine, installer: Path, screen: Screen) -> None:
     pc = WindowsPc(wine)
     pc.stick.mkdir()
     shutil.copyfile(installer, pc.stick / "setup.exe")
+    _install_on_an_old_windows(pc)
     pc.install()
     require(list(pc.user.rglob("Start Menu/**/MammoQueue.lnk")), "there is a Start menu entry")
     with window_manager():
@@ -60,13 +61,32 @@ def check_installer(wine: Wine, installer: Path, screen: Screen) -> None:
         command_line(pc.mammoqueue, pc.stick, trains="-train-" in installer.name)
         _write_to_a_locked_stick(pc)
         _save_over_an_open_file(pc)
-        with screen.showing(pc.open_desktop("")):
-            assess_and_print(screen, r"C:\stick\window.pdf")
+        _assess_and_shut_down(pc, screen)
         require_saved(pc.mammoqueue("queue"), pc.stick / "window.pdf")
         require("image" in run(["pdfimages", "-list", _printed_page(wine)]), "the printer got her slip")
         with screen.showing(pc.open_desktop("th", "--demo")):
             open_every_screen(screen)
     _upgrade_and_remove(pc)
+
+
+def _install_on_an_old_windows(pc: WindowsPc) -> None:
+    pc.wine.run("winecfg", "-v", "win81")
+    pc.install(code=_REFUSED)
+    require(not pc.program.exists(), "nothing is installed on Windows 8.1")
+    pc.wine.run("winecfg", "-v", "win10")
+
+
+def _assess_and_shut_down(pc: WindowsPc, screen: Screen) -> None:
+    """The window is never closed. Windows ends it, as when somebody shuts the PC down at the end of the day."""
+    desktop = pc.open_desktop("")
+    try:
+        assess_and_print(screen, r"C:\stick\window.pdf")
+        backups_before = set(pc.records.glob("backups/*.mqbackup"))
+        pc.wine.run("wineboot", "--end-session")
+        desktop.wait(_PATIENCE_SECONDS)
+    finally:
+        desktop.kill()
+    require(set(pc.records.glob("backups/*.mqbackup")) - backups_before, "shutting Windows down makes a backup")
 
 
 def _write_to_a_locked_stick(pc: WindowsPc) -> None:

@@ -8,6 +8,7 @@ OutFile "${OUTPUT}"
 InstallDir "$LOCALAPPDATA\Programs\MammoQueue"
 RequestExecutionLevel user
 ManifestDPIAware true
+AllowSkipFiles off
 SetCompressor /SOLID lzma
 SetCompressorDictSize 32
 BrandingText "MammoQueue ${VERSION}"
@@ -18,6 +19,8 @@ BrandingText "MammoQueue ${VERSION}"
 
 !define APPS_ENTRY "Software\Microsoft\Windows\CurrentVersion\Uninstall\MammoQueue"
 !define WINDOWS_10_1809 17763
+!define WINDOWS_10_2004 19041
+!define PF_SSE4_2_INSTRUCTIONS_AVAILABLE 38
 ; 0xC000001D, as a program's exit code.
 !define ILLEGAL_INSTRUCTION -1073741795
 
@@ -109,6 +112,12 @@ Section
     ${If} $1 != "0"
         RMDir /r "$INSTDIR\.new"
         ${If} $1 == "${ILLEGAL_INSTRUCTION}"
+            !insertmacro Refuse "$(OldProcessor)"
+        ${EndIf}
+        ; Qt or numpy may notice the processor first, and stop with another code. An older Windows cannot be asked.
+        System::Call 'kernel32::IsProcessorFeaturePresent(i ${PF_SSE4_2_INSTRUCTIONS_AVAILABLE}) i .r2'
+        ${If} $2 == 0
+        ${AndIf} ${AtLeastBuild} ${WINDOWS_10_2004}
             !insertmacro Refuse "$(OldProcessor)"
         ${EndIf}
         !insertmacro Refuse "$(DoesNotStart)"
