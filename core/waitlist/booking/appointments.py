@@ -10,6 +10,7 @@ from core.records.referrals import WAITING_STATES, Referral, State, load_referra
 from core.records.roles import Permission
 from core.records.store import Store
 from core.triage.decision import Action
+from core.triage.lexicon import Tier
 from core.waitlist.booking.diary import HORIZON_DAYS, NOTICE_DAYS
 from core.waitlist.booking.moves import Move, write_moves
 from core.waitlist.booking.plan import Line, Policy
@@ -17,6 +18,8 @@ from core.waitlist.booking.settings import has_machine, load_capacity, require_m
 from core.waitlist.booking.slots import Waiter, count_ahead, count_undated, load_front, load_policy, load_waiters
 from core.waitlist.booking.spare import spare_dates, spare_on
 from core.waitlist.followup.visits import require_waiting
+
+_MOST_DAYS_GAINED = 7
 
 
 class FreeDate(NamedTuple):
@@ -128,10 +131,9 @@ def free_dates(store: Store, number: str) -> list[FreeDate]:
 def _free_dates(store: Store, turn: _Turn) -> list[FreeDate]:
     referral, policy, waiter = turn.referral, turn.policy, turn.waiter
     offered = turn.offer(told=True)
-    days_allowed = max(HORIZON_DAYS, *store.models().rules.days.values())
     diary = policy.diary
     dates = []
-    for ahead in range(days_allowed + 1):
+    for ahead in range(_days_allowed(store) + 1):
         day = diary.day(ahead)
         free = diary.free_on(day)
         if waiter.is_invited:
@@ -142,7 +144,7 @@ def _free_dates(store: Store, turn: _Turn) -> list[FreeDate]:
             hers = free
         elif waiter.is_invited and (offered or referral.appointment):
             hers = spare_on(policy, diary.session(day))
-        elif referral.appointment:  # she has had her turn, and only exchanges one slot for another
+        elif _is_an_exchange(referral, day):
             hers = free - min(policy.kept_on(diary.session(day)), policy.held_from(waiter, diary.session(day)))
         elif offered:
             hers = free - policy.held_from(waiter, diary.session(day))
@@ -151,6 +153,16 @@ def _free_dates(store: Store, turn: _Turn) -> list[FreeDate]:
         is_held = hers <= 0
         dates.append(FreeDate(day, free if is_held else hers, is_held, day > referral.due))
     return dates
+
+
+def _is_an_exchange(referral: Referral, day: date) -> bool:
+    """She has had her turn, and only takes one slot in place of another.
+
+    A patient who is not urgent and would gain over a week is not exchanging. She would pass those who have no date.
+    """
+    if referral.appointment is None:
+        return False
+    return referral.tier is Tier.URGENT or (referral.appointment - day).days <= _MOST_DAYS_GAINED
 
 
 def book(store: Store, number: str, day: date, *, told: bool = True) -> None:

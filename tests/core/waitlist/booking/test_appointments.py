@@ -83,6 +83,21 @@ def test_a_day_with_no_slot_is_refused_and_her_date_stays(store, lead, why):
     assert day(lead) not in [one.day for one in free_dates(store, number)]
 
 
+def test_a_clerk_cannot_bring_a_routine_date_forward_past_patients_who_have_none(store):
+    open_clinic(store, slots=4)
+    routine, urgent = booked(store, 50, Tier.ROUTINE), booked(store, 50)
+    for tier in [Tier.URGENT] * 120 + [Tier.ROUTINE] * 5:
+        refer(store, tier=tier, referred_on=day(-30))
+    with as_role(store, Role.CLERK) as clerk:
+        for too_early in (3, 8, 42):
+            with pytest.raises(InputError, match="held for more urgent patients"):
+                book(clerk, routine, day(too_early))
+        for exchanged in (43, 60):
+            book(clerk, routine, day(exchanged))
+        book(clerk, urgent, day(8))
+    assert (dates(store)[routine], dates(store)[urgent]) == (str(day(60)), str(day(8)))
+
+
 def test_only_a_clinician_gives_a_held_slot_to_a_lower_tier(store):
     open_clinic(store, urgent=90)
     number = refer(store, tier=Tier.ROUTINE).number

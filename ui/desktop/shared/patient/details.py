@@ -38,7 +38,7 @@ def edit_details(desk: Desk, patient_id: int) -> bool:
             edit_patient(store, patient_id, new)
 
     note = Text(
-        _("Saved assessments and their slips do not change. After a change of age or sex, assess again."), "muted"
+        _("Saved assessments and printed slips do not change. After a change of age or sex, assess again."), "muted"
     )
     parts = name, row(number, phone), row((birth, 1), Field(_("Sex"), sex)), contacts, note
     fields = {"name": name, "hospital_number": number, "phone": phone, "age": birth, **contacts.entries}
