@@ -70,6 +70,14 @@ class NotUnderstood(InputError):
         super().__init__(message.format(value=quoted(text), accepted=accepted_codes(self.choices)))
 
 
+class DoneOrPromised(InputError):
+    """Many registers keep the promised dates under “Mammogram date”. Read as done, she would leave the queue unseen."""
+
+    def __init__(self) -> None:
+        message = _("Nothing says that the mammogram was done, so this may be only the date that was promised.")
+        super().__init__(message, "imaged_on")
+
+
 class Course(NamedTuple):
     """`results` are in the order in which they happen. `missed` has a day for each visit that she missed."""
 
@@ -145,9 +153,12 @@ def read_course(status: str, results: Mapping[str, str], dates: Dates) -> Course
         last_known = dates.appointment
 
     birads = max(cells.read("reference_birads", parse_mammogram) or "", said.birads or "")
-    imaged_on = cells.day("imaged_on")
-    attended_on = cells.day("attended_on") or imaged_on
     says_done = said.status is Status.ATTENDED or (said.status is Status.CLOSED and not plan)
+    attended_on = cells.day("attended_on")
+    if not (birads or says_done or attended_on) and not is_blank(results.get("imaged_on", "")):
+        raise DoneOrPromised
+    imaged_on = cells.day("imaged_on")
+    attended_on = attended_on or imaged_on
     if birads and not attended_on and not says_done:
         has_date_to_come = dates.appointment is not None and dates.appointment >= dates.today
         if has_date_to_come or (not is_blank(status) and said.status in (Status.WAITING, Status.MISSED)):

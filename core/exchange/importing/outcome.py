@@ -1,6 +1,6 @@
 """What an import did, or would do, with each row of its file."""
 
-from collections import Counter, defaultdict
+from collections import Counter
 from dataclasses import dataclass
 from datetime import date
 from functools import cached_property
@@ -9,6 +9,7 @@ from typing import NamedTuple
 import msgspec
 
 from core.base.i18n import _, format_count
+from core.exchange.importing.course import DoneOrPromised, NotUnderstood
 from core.exchange.importing.fate import NEW_REFERRAL, Fate
 from core.exchange.tables.answers import Topic, plain
 from core.exchange.tables.assess import Assessed, remarks
@@ -41,13 +42,26 @@ class Row(msgspec.Struct, gc=False):
         return self.state in WAITING_STATES
 
 
-class UnknownWords(NamedTuple):
-    """A status or result that was not understood."""
+class Unclear(NamedTuple):
+    """A row's status or result, about which the user can be asked once for all rows."""
 
     row: int
     column: str
-    text: str
-    choices: tuple[str, ...]
+    error: NotUnderstood | DoneOrPromised
+
+    def question(self) -> Question:
+        column, error = self.column, self.error
+        if isinstance(error, NotUnderstood):
+            text = _("What does {value} mean in the column {column}?")
+            text = text.format(value=quoted(error.text), column=quoted(column))
+            choices = tuple(Choice(word, code_label(word)) for word in error.choices)
+            return Question(column, error.text, Topic.VALUE, text, choices, True, ())
+        text = _("Which dates does the column {column} hold?").format(column=quoted(column))
+        choices = (
+            Choice("appointment", _("The dates that were promised")),
+            Choice("attended_on", _("The days on which a mammogram was done")),
+        )
+        return Question(column, str(Topic.COLUMN), Topic.COLUMN, text, choices, False, ())
 
 
 @dataclass(frozen=True)
@@ -56,7 +70,7 @@ class Outcome:
 
     assessed: Assessed
     rows: list[Row]
-    unknown_words: list[UnknownWords]
+    unclear: list[Unclear]
 
     @cached_property
     def counts(self) -> Counter[Fate]:
@@ -79,17 +93,14 @@ class Outcome:
 
     def questions(self) -> list[Question]:
         """The reader's questions and those about statuses and results. Whichever holds up most rows comes first."""
-        alike: defaultdict[tuple[str, str], list[UnknownWords]] = defaultdict(list)
-        for words in self.unknown_words:
-            alike[words.column, plain(words.text)].append(words)
+        alike: dict[tuple[str, str], tuple[Question, list[int]]] = {}
+        for unclear in self.unclear:
+            question = unclear.question()
+            _first, held_up = alike.setdefault((question.column, plain(question.value)), (question, []))
+            held_up.append(unclear.row)
         questions = questions_of(self.assessed)
-        for group in alike.values():
-            first = group[0]
-            text = _("What does {value} mean in the column {column}?")
-            text = text.format(value=quoted(first.text), column=quoted(first.column))
-            choices = tuple(Choice(word, code_label(word)) for word in first.choices)
-            rows = tuple(words.row for words in group)
-            questions.append(Question(first.column, first.text, Topic.VALUE, text, choices, True, rows))
+        for question, held_up in alike.values():
+            questions.append(question._replace(rows=tuple(held_up)))
 
         # Nothing is asked about rows that somebody has since completed or dismissed.
         still_open = []

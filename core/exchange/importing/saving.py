@@ -8,7 +8,7 @@ from msgspec.structs import replace
 from core.base.errors import InputError, Refusal
 from core.base.i18n import N_
 from core.base.progress import Progress, unwatched
-from core.exchange.importing.course import NOTHING_YET, NotUnderstood
+from core.exchange.importing.course import NOTHING_YET, DoneOrPromised, NotUnderstood
 from core.exchange.importing.fate import NEW_REFERRAL, Fate
 from core.exchange.importing.holding import Earlier, EarlierRows, Holder
 from core.exchange.importing.incoming import (
@@ -20,7 +20,7 @@ from core.exchange.importing.incoming import (
     saved_marks,
 )
 from core.exchange.importing.matching import name_key
-from core.exchange.importing.outcome import Outcome, Row, UnknownWords
+from core.exchange.importing.outcome import Outcome, Row, Unclear
 from core.exchange.importing.placing import Placer
 from core.exchange.importing.recording import History, Recorder
 from core.exchange.importing.to_check import Settled, hold, settle
@@ -81,7 +81,7 @@ class _Import:
         # By row: what an earlier import held of the same patient. None if no held row has the very same cells.
         self._held_before: dict[int, Earlier | None] = {}
         self._faulty_column: dict[int, str] = {}
-        self._unknown_words: list[UnknownWords] = []
+        self._unclear: list[Unclear] = []
 
     def run(self, progress: Progress) -> Outcome:
         rows = self._rows
@@ -95,7 +95,7 @@ class _Import:
         self._follow_continued_rows()
         self._note_standing()
         progress(steps, steps)
-        outcome = Outcome(self._assessed, rows, self._unknown_words)
+        outcome = Outcome(self._assessed, rows, self._unclear)
         self._write.detail = ", ".join(f"{fate}: {count}" for fate, count in outcome.counts.items())
         return outcome
 
@@ -173,8 +173,9 @@ class _Import:
     def _refuse(self, row: Row, error: Refusal) -> None:
         field = error.field if isinstance(error, InputError) else ""
         column = column_of(self._assessed, row.index, field)
-        if isinstance(error, NotUnderstood) and column:
-            self._unknown_words.append(UnknownWords(row.index, column, error.text, error.choices))
+        if isinstance(error, NotUnderstood | DoneOrPromised) and column:
+            # Without its traceback, which would keep all of the row's values in memory.
+            self._unclear.append(Unclear(row.index, column, error.with_traceback(None)))
         self._faulty_column[row.index] = column
         row.fate, row.error = Fate.TO_CHECK, self._assessed.table.located(row.index, column, str(error))
 

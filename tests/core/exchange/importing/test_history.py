@@ -278,3 +278,28 @@ def test_contacts_and_the_centre_come_back_from_an_export(store, bring, tmp_path
     assert (second.patient, second.referred_from) == (first.patient, "North HC")
     assert (second.patient.address, second.patient.no_messages) == ("Hilltop", True)
     assert second.assessment.findings.visit.side == "left"
+
+
+@pytest.mark.parametrize("heading", ["Mammogram date", "Data da mamografia", "วันที่ทำแมมโมแกรม", "imaged_on"])
+def test_a_bare_mammogram_date_takes_nobody_out_of_the_queue(store, bring, heading):
+    cells = [("", PAST, ""), ("", SOON, ""), ("DNA", PAST, ""), ("done", PAST, ""), ("", PAST, "2")]
+    rows = [f"{number},50,2026-01-05,yes,{','.join(map(str, row))}" for number, row in enumerate(cells, 1)]
+    lines = (f"id,age,referred_on,lump,status,{heading},reference_birads", *rows)
+    outcome = bring(*lines)
+    assert [row.state for row in outcome.rows] == [None, None, None, State.ATTENDED, State.REPORTED]
+    (question,) = outcome.questions()
+    assert (question.rows, [choice.answer for choice in question.choices]) == (
+        (0, 1, 2),
+        ["appointment", "attended_on"],
+    )
+
+    outcome = bring(*lines, answers=[(question.column, question.value, "appointment")])
+    standing = [(row.state, row.appointment) for row in outcome.rows[:3]]
+    assert standing == [(State.BOOKED, PAST), (State.BOOKED, SOON), (State.MISSED, None)]
+    assert (len(referrals(store)), count_to_check(store).rows) == (5, 0)
+
+
+def test_mammogram_dates_count_as_visits_once_the_user_says_so(bring):
+    lines = ("id,age,referred_on,lump,Mammo date", f"1,50,2026-01-05,yes,{PAST}")
+    (row,) = bring(*lines, answers=[("Mammo date", "(column)", "attended_on")]).rows
+    assert row.state is State.ATTENDED
