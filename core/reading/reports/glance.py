@@ -7,6 +7,7 @@ import re
 import string
 import unicodedata
 from functools import cache
+from itertools import pairwise
 
 from core.reading.reports import kinds
 from core.reading.reports.spelling import may_be_guessed
@@ -18,7 +19,7 @@ _INERT = frozenset(
     {
         *(kinds.FILLER, kinds.EVERYDAY, kinds.TITLE, kinds.MINOR, kinds.PERIOD, kinds.TIMES, kinds.CURRENT),
         *(kinds.WITH, kinds.AND, kinds.OR, kinds.LINK, kinds.ARTICLE, kinds.THE, kinds.ANOTHER),
-        *(kinds.NO, kinds.NOT, kinds.ABSENT),
+        *(kinds.NO, kinds.ABSENT),
     }
 )
 _INERT_WITHOUT_A_VALUE = frozenset({kinds.RELATIVE, kinds.EXAM})
@@ -35,13 +36,18 @@ _DATE_OR_PHONE = re.compile(r"(?<![\w.,])(?:\d{1,4}+[-/]\d{1,2}+[-/]\d{2,4}+|\d{
 
 
 def may_say_something(joined: str, separator: str) -> list[int]:
-    """The places of the cells that have any word but the most ordinary."""
+    """The places of the cells that have any word but the most ordinary, or such words in a telling order."""
     text = _without_accents(joined.lower())
     if any(digit in text for digit in string.digits):
         text = _DATE_OR_PHONE.sub(" ", text)
-    text = text.translate(_PLAIN_MARKS)
-    unusual = set(text.replace(separator, " ").split()) - inert_words()
-    return _cells_with(unusual, text, separator)
+    text = _broken_off().sub("…", text).translate(_PLAIN_MARKS)
+    words = text.replace(separator, " ").split()
+    places = set(_cells_with(set(words) - inert_words(), text, separator))
+    if pairs := _telling_pairs().intersection(pairwise(words)):
+        for place, cell in enumerate(text.split(separator)):
+            if not pairs.isdisjoint(pairwise(cell.split())):
+                places.add(place)
+    return sorted(places)
 
 
 def may_be_worrying(joined: str, separator: str) -> list[int]:
@@ -74,19 +80,36 @@ def _without_accents(text: str) -> str:
 def inert_words() -> frozenset[str]:
     """Thai is left out: it has no spaces, so its words cannot be told apart at a glance."""
     inert = set()
-    other_phrases = []
     for _language, meaning, tokens in entries(lambda language, _meaning: language != _UNSPACED):
-        words = [token for token in tokens if token.isalnum()]
-        if words and not _is_inert(meaning):
-            other_phrases.append(words)
-        elif words and len(tokens) == 1:
-            inert.add(words[0])
+        if len(tokens) == 1 and tokens[0].isalnum() and _is_inert(meaning):
+            inert.add(tokens[0])
+    # A word may be ordinary in one language, and tell something in another.
+    return frozenset(inert - {words[0] for words in _other_phrases() if len(words) == 1})
 
-    # Ordinary words can add up to a phrase that is not, as in "see the doctor today". One word of each is given up.
-    for words in sorted(other_phrases, key=len):
-        if inert.issuperset(words):
-            inert.remove(max(words, key=len))
-    return frozenset(inert)
+
+@cache
+def _telling_pairs() -> frozenset[tuple[str, ...]]:
+    """Ordinary words can add up to a phrase that is not, as in "see the doctor today". These are their last two."""
+    return frozenset(words[-2:] for words in _other_phrases() if inert_words().issuperset(words))
+
+
+@cache
+def _broken_off() -> re.Pattern[str]:
+    """An "and" with no word after it, as in "problem and", which the reader leaves to a person."""
+    phrases = entries(lambda language, meaning: language != _UNSPACED and meaning[0][0] == kinds.AND)
+    last_words = {re.escape(tokens[-1]) for _language, _meaning, tokens in phrases}
+    return re.compile(rf"\b(?:{'|'.join(sorted(last_words))})\b(?! *\w)")
+
+
+@cache
+def _other_phrases() -> list[tuple[str, ...]]:
+    """The words of each phrase that is not inert, without its marks."""
+    others = entries(lambda language, meaning: language != _UNSPACED and not _is_inert(meaning))
+    phrases = []
+    for _language, _meaning, tokens in others:
+        if words := tuple(token for token in tokens if token.isalnum()):
+            phrases.append(words)
+    return phrases
 
 
 @cache
@@ -106,7 +129,12 @@ def _telling_thai_phrases() -> frozenset[str]:
 
 
 def _is_inert(meaning: Meaning) -> bool:
-    return all(kind in _INERT or (kind in _INERT_WITHOUT_A_VALUE and not value) for kind, value in meaning)
+    for kind, value in meaning:
+        if value == "vague":  # "a focal area" may report something
+            return False
+        if kind not in _INERT and (kind not in _INERT_WITHOUT_A_VALUE or value):
+            return False
+    return True
 
 
 def _is_telling(meaning: Meaning) -> bool:

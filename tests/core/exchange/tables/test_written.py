@@ -9,6 +9,7 @@ from core.exchange.tables.options import Purpose
 from core.exchange.tables.read import read_register
 from core.reading.reports import glance
 from core.reading.reports.reader import read_report
+from core.reading.reports.vocabulary import entries
 from core.triage.models import built_in
 from tests.tables import TODAY, outcomes, write
 
@@ -244,3 +245,10 @@ def test_an_ordinary_column_goes_through(assess, heading, text):
 )
 def test_a_clinical_column_that_looks_administrative_is_asked_about(assess, heading, text):
     assert assess(f"id,age,lump,{heading}", f"1,52,no,{text}").errors
+
+
+def test_no_phrase_of_ordinary_words_is_cleared_at_a_glance():
+    telling = [" ".join(tokens) for _language, meaning, tokens in entries(lambda *_: True) if meaning[0][0] == "worry"]
+    assert {"see the doctor today", "it is back", "same as her sister"} <= set(telling)
+    cells = ["sister will call", *(f"Called, {phrase}." for phrase in telling), "call back"]
+    assert glance.may_say_something("\0".join(cells), "\0") == list(range(1, len(cells) - 1))
