@@ -117,10 +117,11 @@ def test_a_file_that_is_open_elsewhere_records_no_print(cli, store, file, monkey
 def test_a_print_that_cannot_be_recorded_leaves_no_file(cli, store, file, monkeypatch):
     append = chain.append
 
-    def fail_for_the_print(*event):
-        if "Printed a slip" in event:
+    def fail_for_the_print(connection, at, doubted, user, deeds, changes):
+        deeds = list(deeds)
+        if deeds[0].action == "Printed a slip":
             raise Unwritable("The disk is full.")
-        append(*event)
+        append(connection, at, doubted, user, deeds, changes)
 
     refer(store)
     monkeypatch.setattr(chain, "append", fail_for_the_print)
