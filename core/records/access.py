@@ -14,7 +14,7 @@ from core.records.backup_folder import BACKUP_FOLDER, check_backup_folder, mark_
 from core.records.clinic import Clinic, check_clinic
 from core.records.clock import Clock, doubt, system_clock
 from core.records.copying import new_store_file
-from core.records.database import Database, is_sound, small_cache
+from core.records.database import Database, is_sound
 from core.records.folder import holds_records
 from core.records.key_change import change_key_if_due
 from core.records.key_files import FoundRing, find_ring, is_written_twice, write_ring
@@ -233,12 +233,7 @@ def _look_for_lost_saves(store: Store) -> None:
 
 def _follow_the_rules(store: Store) -> None:
     """Rows that were tampered with must not keep `verify` out, so an error in reading them is passed over."""
-    with (
-        suppress(ValueError, LookupError),
-        store.unless_unwritable(),
-        store.database.connection() as connection,
-        small_cache(connection),
-    ):
+    with suppress(ValueError, LookupError), store.unless_unwritable():
         follow_built_in_models(store)
 
 

@@ -10,7 +10,7 @@ from core.base.files import writing_to
 from core.base.i18n import _
 from core.base.progress import Progress
 from core.records import chain
-from core.records.database import Database, DatabaseError, connect, is_sound, plainly, small_cache
+from core.records.database import Database, DatabaseError, connect, is_sound, plainly
 from core.records.folder import holds_records
 from core.records.key_files import find_ring
 from core.records.keys import Ring
@@ -27,9 +27,9 @@ def copy_records(source: Database, target: Path, key: bytes, progress: Progress)
 
     with writing_to(target.parent):
         target.touch(0o600)
-    with source.reading() as connection, small_cache(connection):
+    with source.reading() as connection:
         head = chain.head(connection)
-        with plainly(target.parent), closing(connect(target, key)) as copy, small_cache(copy):
+        with plainly(target.parent), closing(connect(target, key)) as copy:
             copy.executescript("PRAGMA journal_mode = OFF; PRAGMA synchronous = OFF")
             try:
                 connection.backup(copy, pages=_PAGES_A_STEP, progress=report)

@@ -25,7 +25,8 @@ Row = tuple[Any, ...]
 Parameters = Sequence[object] | Mapping[str, object]
 
 BUSY_SECONDS = 15.0
-_CACHE_KIB, _SMALL_CACHE_KIB = 200_000, 8_000
+# Of decrypted pages, for each connection. The desktop has up to five, on a PC that may have only 2 GB.
+_CACHE_KIB = 24_000
 _ERROR, _BUSY, _LOCKED, _READONLY, _IOERR, _CORRUPT, _FULL, _CANTOPEN, _NOTADB = 1, 5, 6, 8, 10, 11, 13, 14, 26
 
 sqlcipher.register_adapter(date, date.isoformat)
@@ -68,18 +69,6 @@ def _connect(file: Path, key: bytes, options: str, locking: str = "NORMAL") -> C
 
 
 @contextmanager
-def small_cache(connection: Connection, kib: int = _SMALL_CACHE_KIB) -> Iterator[None]:
-    """For work that reads each page once. The usual cache would fill the memory of a small PC for no gain."""
-    (usual,) = connection.execute("PRAGMA cache_size").fetchone()
-    connection.execute(f"PRAGMA cache_size = -{kib}")
-    try:
-        yield
-    finally:
-        with suppress(DatabaseError):  # a connection that has failed is closed anyway
-            connection.execute(f"PRAGMA cache_size = {usual}")
-
-
-@contextmanager
 def indexes_set_aside(connection: Connection, table: str, needed: Collection[str]) -> Iterator[None]:
     """For adding very many rows: building an index afterwards is far quicker than keeping it in order all along.
 
@@ -101,8 +90,7 @@ def indexes_set_aside(connection: Connection, table: str, needed: Collection[str
 def is_sound(connection: Connection) -> bool:
     """Read every page, which checks its authentication code too."""
     try:
-        with small_cache(connection):
-            return connection.execute("PRAGMA quick_check(1)").fetchall() == [("ok",)]
+        return connection.execute("PRAGMA quick_check(1)").fetchall() == [("ok",)]
     except DatabaseError as error:
         if _code(error) in (_ERROR, _CORRUPT, _NOTADB):
             return False

@@ -6,7 +6,7 @@ from core import RESOURCES
 from core.base.errors import Refusal
 from core.base.i18n import N_, _
 from core.records import chain
-from core.records.database import Connection, is_complete_statement, small_cache
+from core.records.database import Connection, is_complete_statement
 from core.records.folding import fold
 from core.records.signing_keys import add_first_key
 from core.records.store import Store
@@ -30,7 +30,7 @@ def migrate(store: Store, first_data_key: bytes = b"") -> None:
 
     `first_data_key` is the key that restored records had in their backup.
     """
-    with store.locked() as connection, small_cache(connection):
+    with store.locked() as connection:
         found, newest = format_of(connection), newest_format()
         if found == newest:
             return

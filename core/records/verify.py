@@ -16,7 +16,7 @@ from core.base.progress import Progress, unwatched
 from core.records import chain
 from core.records.backup import backup_places, spoilt_backups
 from core.records.backup_label import backups_in, label_of
-from core.records.database import Connection, DatabaseError, small_cache
+from core.records.database import Connection, DatabaseError
 from core.records.lost_saves import LOST_SAVES, Loss
 from core.records.store import Store
 
@@ -100,7 +100,7 @@ def _other_faults(store: Store) -> Iterator[str]:
 
 def check_chain(store: Store, heads: Iterable[chain.Head], progress: Progress) -> Verdict:
     sealed: _Sealed = defaultdict(dict)
-    with store.reading() as connection, small_cache(connection):
+    with store.reading() as connection:
         head, present = chain.head(connection), chain.chained_tables(connection)
         faults = [*_walk_events(connection, sealed, head, progress), *_compare_heads(connection, heads)]
         tables, count = sorted({*present, *sealed}), 0

@@ -9,7 +9,7 @@ import json
 import zlib
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
-from contextlib import AbstractContextManager, contextmanager, nullcontext
+from contextlib import contextmanager
 from dataclasses import dataclass, field
 from datetime import date
 from typing import BinaryIO, NamedTuple
@@ -24,7 +24,6 @@ from core.documents.paper import Paper
 from core.documents.qr_code import qr_code
 from core.documents.shaping import missing_characters, named_characters, shape
 from core.documents.sheet import Sheet
-from core.records.database import Connection, small_cache
 from core.records.order import QUEUE_ORDER
 from core.records.referrals import (
     NO_MAMMOGRAM_STATES,
@@ -48,7 +47,6 @@ from core.waitlist.followup.outcomes import load_outcome
 from core.waitlist.followup.wording import day_text
 
 _BATCH = 500
-_CACHE_KIB = 32_000
 
 
 class TearOff(Value, frozen=True):
@@ -130,7 +128,7 @@ def prove_slips(
         raise Refusal(_("There is no slip to print."))
     if language and language not in language_codes():
         raise InputError(_("The language must be one of: {codes}.").format(codes=", ".join(language_codes())))
-    with store.reading() as connection, _cache_for(len(numbers), connection):
+    with store.reading():
         press = _Press(store, language)
         paper = paper or Paper(press.clinic.paper)
         sheet = Sheet(paper.size, file=file)
@@ -164,11 +162,7 @@ def recording_print(store: Store, proof: Proof) -> Iterator[None]:
     Nothing here is dated, so a clock in doubt does not hold back a slip.
     """
     detail = proof.numbers[0] if len(proof.numbers) == 1 else str(len(proof.numbers))
-    with (
-        store.database.connection() as connection,
-        _cache_for(len(proof.numbers), connection),
-        store.undated_write(proof.action, patient=proof.patients, detail=detail) as write,
-    ):
+    with store.undated_write(proof.action, patient=proof.patients, detail=detail) as write:
         for packed in proof.new_words:
             words = msgspec.msgpack.decode(zlib.decompress(packed), type=_NewWords)
             # Another window may have printed some of them since the proof was made.
@@ -178,13 +172,6 @@ def recording_print(store: Store, proof: Proof) -> Iterator[None]:
             write.insert_many("tear_offs", ("assessment_id", "content"), words.tear_offs)
         yield
     proof.new_words = []
-
-
-def _cache_for(slips: int, connection: Connection) -> AbstractContextManager[None]:
-    """Printing everyone would fill the store's usual cache of 200 MB. A few slips leave it as the screens need it."""
-    if slips > _BATCH:
-        return small_cache(connection, _CACHE_KIB)
-    return nullcontext()
 
 
 def print_faults(slip: Slip) -> list[str]:

@@ -1,5 +1,6 @@
 """Start-up, a key press on the form, and save to slip. Run under Xvfb for a real window."""
 
+import resource
 import statistics
 import sys
 import time
@@ -135,3 +136,5 @@ if __name__ == "__main__":
             first_openings(window, size)
             key_press(window.go("assess").form, size)
             window.close()
+    megabytes = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / 1024
+    report("Peak memory after all of this, unless the clinics were built in this run", f"{megabytes:.0f} MB")

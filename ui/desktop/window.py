@@ -104,12 +104,13 @@ class MainWindow(Window):
         from ui.desktop.booking.daily_round import DailyRound
         from ui.desktop.lab.watcher import AnalyserWatcher
 
+        if self.desk.store.may(Permission.ASSESS):
+            # The form is the largest screen. Building it and showing it at one go would be a noticeable pause.
+            # It comes before the background work, beside which it would take three times as long.
+            self._build("assess")
+            ReviewReminder(self.desk)
         AnalyserWatcher.of(self.desk)
         DailyRound(self.desk)
-        if self.desk.store.may(Permission.ASSESS):
-            ReviewReminder(self.desk)
-            # The form is the largest screen. Building it and showing it at one go would be a noticeable pause.
-            QTimer.singleShot(0, self, partial(self._build, "assess"))
 
     def notify(self, message: str) -> None:
         self.notice.setText(message)

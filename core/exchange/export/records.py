@@ -11,13 +11,9 @@ from core.exchange.export.grouping import SMALLEST_GROUP
 from core.exchange.export.research import confidential_research, research
 from core.exchange.export.sheets import NOT_VOID, WITH_A_RESULT, Maker, Sheets
 from core.exchange.tables.write import save_csv, save_workbook
-from core.records.database import small_cache
 from core.records.referrals import WAITING
 from core.records.roles import Permission
 from core.records.store import Store
-
-# An export reads the whole store, which would fill the usual cache of 200 MB.
-_CACHE_KIB = 64_000
 
 
 class Format(StrEnum):
@@ -72,7 +68,7 @@ def export_records(
     patients = [row[0] for row in store.stream(f"SELECT patient_id FROM referrals WHERE {condition}")]
     # Audited first, so that no file exists without its event, even after a power cut.
     store.log(N_("Exported records"), patient=patients, detail=f"{content}, {form}: {len(patients)}")
-    with store.reading() as connection, small_cache(connection, _CACHE_KIB):
+    with store.reading():
         _write(store, target, form, content, progress)
     return len(patients)
 

@@ -25,7 +25,7 @@ from core.exchange.importing.placing import Placer
 from core.exchange.importing.recording import History, Recorder
 from core.exchange.importing.to_check import Settled, hold, settle
 from core.exchange.tables.assess import Assessed
-from core.records.database import indexes_set_aside, small_cache
+from core.records.database import indexes_set_aside
 from core.records.referrals import State, referral_with_id
 from core.records.roles import Permission
 from core.records.rows import optional_date
@@ -35,8 +35,6 @@ from core.triage.lexicon import Tier
 
 # Rows are read and saved this many at a time, so that a long file is never in memory whole.
 _BATCH = 625
-# The usual cache would fill a small PC's memory. With much less, each batch would decrypt the indexes again.
-_CACHE_KIB = 16_000
 # The import's own queries need these. The other indexes of the referrals serve the lists and the dashboard.
 _INDEXES_IN_USE = ("referrals_patient", "referrals_centre", "referrals_slots")
 _IMPORTED = N_("Imported a spreadsheet")
@@ -48,13 +46,7 @@ class _OnlyAPreview(Exception):
 
 def import_table(store: Store, assessed: Assessed, progress: Progress = unwatched, file: str = "") -> Outcome:
     """`file` is the name under which its rows are shown on “To check”."""
-    # The audit reads every new row once more as the write ends, and needs next to no cache for that.
-    with (
-        store.locked() as connection,
-        small_cache(connection),
-        store.write(_IMPORTED, Permission.ASSESS) as write,
-        small_cache(connection, _CACHE_KIB),
-    ):
+    with store.write(_IMPORTED, Permission.ASSESS) as write:
         return _Import(store, write, assessed, file).run(progress)
 
 

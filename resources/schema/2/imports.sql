@@ -13,4 +13,5 @@ CREATE TABLE to_check (
     settled_by TEXT,
     settled_note TEXT -- the referral that it became, or the reason for dismissing it
 );
-CREATE INDEX to_check_open ON to_check (worry DESC, appointment) WHERE settled IS NULL;
+-- It holds all that counting the rows and their promised dates reads, since each row's content is large.
+CREATE INDEX to_check_open ON to_check (worry DESC, appointment, hasten, worrying, settled) WHERE settled IS NULL;

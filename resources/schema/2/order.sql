@@ -12,3 +12,7 @@ CREATE INDEX referrals_recent ON referrals (referred_on, level, head_start) WHER
 
 DROP INDEX referrals_overdue;
 CREATE INDEX referrals_overdue ON referrals (level, due) WHERE state IN ('waiting', 'booked', 'missed');
+
+-- The diary is counted from this index alone.
+DROP INDEX referrals_slots;
+CREATE INDEX referrals_slots ON referrals (appointment, level, head_start) WHERE appointment IS NOT NULL;
