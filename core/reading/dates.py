@@ -25,6 +25,9 @@ _ISO = re.compile(r"(\d{4})-(\d\d)-(\d\d)")
 _COMPACT = re.compile(r"(\d{4})(\d\d)(\d\d)(?:\d{4}|\d{6})?")
 _EXCEL_SERIAL = re.compile(r"([1-6]\d{4})(?:[.,]\d+)?")
 _YEAR_LAST = re.compile(r"(\d\d?)[-/. ]+(\d\d?)[-/. ]+(?:\d{4}|\d\d)\b")
+_SHORT_YEAR = re.compile(r"(\d\d?[-/.]\d\d?[-/.])(\d\d)")
+_LONG_BUDDHIST_YEAR = re.compile(r"(?<!\d)25\d\d(?!\d)")
+_RECENT_YEARS = range(-10, 4)
 _THAI = re.compile("[\u0e00-\u0e7f]")
 
 
@@ -56,6 +59,27 @@ def parse_past_date(text: str, *, today: date, order: Order | None = None) -> da
         message = _("{value} is in the future. Today is {today}.")
         raise InputError(message.format(value=quoted(text), today=format_date(today)))
     return day
+
+
+def with_buddhist_year(text: str, today: date, *, is_birth: bool = False) -> str:
+    """Writes out the year of 15/11/69 as 2569. Unless it is of a birth, only a year near to today's is taken so."""
+    found = _SHORT_YEAR.fullmatch(text.strip())
+    if found is None:
+        return text
+    this_year = today.year + BUDDHIST_ERA
+    year = this_year - this_year % 100 + int(found[2])
+    if is_birth and year > this_year:
+        year -= 100
+    if is_birth or year - this_year in _RECENT_YEARS:
+        return f"{found[1]}{year}"
+    return text
+
+
+def shows_buddhist_era(heading: str, recent_dates: Iterable[str], today: date) -> bool:
+    """Under a heading that is not Thai, 15/11/69 is more likely a birth date in the wrong column."""
+    if not _THAI.search(heading):
+        return False
+    return any(_LONG_BUDDHIST_YEAR.search(with_buddhist_year(text, today)) for text in recent_dates)
 
 
 def orders_shown(texts: Iterable[str]) -> set[Order]:

@@ -1,7 +1,7 @@
 """Reading how far a patient has come: her status, such as “DONE 12/11”, and her results. Nothing is saved here."""
 
 import re
-from collections.abc import Callable, Iterable, Mapping
+from collections.abc import Callable, Container, Iterable, Mapping
 from contextlib import suppress
 from datetime import date
 from enum import StrEnum
@@ -10,6 +10,7 @@ from typing import NamedTuple, TypeVar
 
 from core.base.errors import InputError
 from core.base.i18n import _, format_date
+from core.exchange.tables.register_columns import TICKS
 from core.exchange.wording import accepted_codes
 from core.reading.dates import Order, parse_date, parse_past_date
 from core.reading.text import is_blank, key, quoted, tidy, vocabulary
@@ -64,10 +65,10 @@ class Status(StrEnum):
 class NotUnderstood(InputError):
     """Words whose meaning the user can give, once for all the rows that have them."""
 
-    def __init__(self, text: str, choices: Iterable[str]) -> None:
+    def __init__(self, text: str, choices: Iterable[str], message: str = "", field: str = "") -> None:
         self.text, self.choices = text, tuple(choices)
-        message = _("{value} is not known. Accepted: {accepted}.")
-        super().__init__(message.format(value=quoted(text), accepted=accepted_codes(self.choices)))
+        message = message or _("{value} is not known. Accepted: {accepted}.")
+        super().__init__(message.format(value=quoted(text), accepted=accepted_codes(self.choices)), field)
 
 
 class DoneOrPromised(InputError):
@@ -76,6 +77,26 @@ class DoneOrPromised(InputError):
     def __init__(self) -> None:
         message = _("Nothing says that the mammogram was done, so this may be only the date that was promised.")
         super().__init__(message, "imaged_on")
+
+
+class WhichVisit(InputError):
+    """“Date attended” or “Date done” may be the day of her first visit or of her ultrasound."""
+
+    def __init__(self) -> None:
+        message = _("Nothing says that the mammogram was done, so this may be the date of another visit.")
+        super().__init__(message, "attended_on")
+
+
+class TickOrResult(InputError):
+    """Under a bare “Mammogram”, 1 and 0, or 1 and 2, may stand for yes and no."""
+
+    def __init__(self) -> None:
+        message = _("This number may be a BI-RADS category, or may mean only yes or no.")
+        super().__init__(message, "reference_birads")
+
+
+# What the user can settle for all rows with one answer.
+Askable = NotUnderstood | DoneOrPromised | WhichVisit | TickOrResult
 
 
 class Course(NamedTuple):
@@ -117,9 +138,13 @@ class _Cells:
     def __init__(self, texts: Mapping[str, str], dates: Dates) -> None:
         self._texts, self._dates = texts, dates
 
-    def read(self, field: str, parse: Callable[[str], _T]) -> _T | None:
+    def text(self, field: str) -> str:
         text = self._texts.get(field, "")
-        if is_blank(text):
+        return "" if is_blank(text) else text
+
+    def read(self, field: str, parse: Callable[[str], _T]) -> _T | None:
+        text = self.text(field)
+        if not text:
             return None
         try:
             return parse(text)
@@ -134,8 +159,11 @@ class _Cells:
         return self.read(field, lambda text: parse_past_date(text, today=self._dates.today, order=self._dates.order))
 
 
-def read_course(status: str, results: Mapping[str, str], dates: Dates) -> Course:
-    """`results` are keyed by the export's headings. What is not understood is refused, never passed over."""
+def read_course(status: str, results: Mapping[str, str], dates: Dates, vague: Container[str] = ()) -> Course:
+    """`results` are keyed by the export's headings. What is not understood is refused, never passed over.
+
+    `vague` are the fields whose headings can mean something else. Alone, they do not show that she was imaged.
+    """
     if not status and not results:
         return NOTHING_YET
     cells = _Cells({**results, STATUS: status}, dates)
@@ -154,9 +182,11 @@ def read_course(status: str, results: Mapping[str, str], dates: Dates) -> Course
 
     birads = max(cells.read("reference_birads", parse_mammogram) or "", said.birads or "")
     says_done = said.status is Status.ATTENDED or (said.status is Status.CLOSED and not plan)
+    if "reference_birads" in vague and cells.text("reference_birads") in TICKS:
+        raise TickOrResult
+    if said.status is not Status.ATTENDED and not birads:
+        _require_proof_of_a_mammogram(cells, vague, says_closed=says_done)
     attended_on = cells.day("attended_on")
-    if not (birads or says_done or attended_on) and not is_blank(results.get("imaged_on", "")):
-        raise DoneOrPromised
     imaged_on = cells.day("imaged_on")
     attended_on = attended_on or imaged_on
     if birads and not attended_on and not says_done:
@@ -192,6 +222,21 @@ def read_course(status: str, results: Mapping[str, str], dates: Dates) -> Course
         missed_on = said.day
     recall_on = cells.read("recall_on", lambda text: parse_date(text, today=dates.today, order=dates.order))
     return Course(said.status, attended_on, (missed_on,) * times_missed, tuple(found), recall_on, plan)
+
+
+def _require_proof_of_a_mammogram(cells: _Cells, vague: Container[str], *, says_closed: bool) -> None:
+    """Refuses a row that would leave the queue only by words that can mean something else."""
+    if cells.text("attended_on"):
+        if "attended_on" in vague:
+            raise WhichVisit
+        return
+    if cells.text("imaged_on"):
+        raise DoneOrPromised
+    if says_closed:
+        # She may have been discharged from the first clinic, or from a ward, and still wait for her mammogram.
+        message = _("{value} does not say whether the mammogram was done.")
+        choices = [status for status in Status if status is not Status.CLOSED]
+        raise NotUnderstood(cells.text(STATUS), choices, message, STATUS)
 
 
 def _read_plan(cells: _Cells, dates: Dates) -> Plan | None:

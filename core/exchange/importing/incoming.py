@@ -14,6 +14,7 @@ from core.base.value import to_json
 from core.exchange.importing.course import PLAN_FIELDS, STATUS, Course, Dates, Status, read_course, says_died
 from core.exchange.importing.matching import number_key, phone_key, sorted_words
 from core.exchange.importing.outcome import Row
+from core.exchange.tables.answers import BLANK
 from core.exchange.tables.assess import Assessed
 from core.exchange.tables.texts import ROUNDED_NUMBER
 from core.reading.text import quoted
@@ -64,7 +65,7 @@ def read_incoming(assessed: Assessed, row: Row, patient: Patient, name: str) -> 
     dates = Dates(today, register.order, assessed.person.referred_on[index], register.appointment[index])
     check_promise(dates)
     status, results = _status_and_results(assessed, index)
-    course = read_course(status, results, dates)
+    course = read_course(status, results, dates, register.vague_fields)
     uid, findings = assessed.patient_uid(index), assessed.findings(index)
     return Incoming(
         row, patient, name, uid, findings, dates.referred_on, dates.appointment, centre, status, results, course
@@ -92,7 +93,10 @@ def _answered(assessed: Assessed, index: int, field: str, text: str) -> str:
     answers = assessed.table.options.answers
     if not answers.given:
         return text
-    return answers.answer(column_of(assessed, index, field), text) or text
+    answer = answers.answer(column_of(assessed, index, field), text)
+    if answer == BLANK:
+        return ""
+    return answer or text
 
 
 def column_of(assessed: Assessed, index: int, field: str) -> str:

@@ -9,9 +9,9 @@ from typing import NamedTuple
 import msgspec
 
 from core.base.i18n import _, format_count
-from core.exchange.importing.course import DoneOrPromised, NotUnderstood
+from core.exchange.importing.course import Askable, NotUnderstood, TickOrResult, WhichVisit
 from core.exchange.importing.fate import NEW_REFERRAL, Fate
-from core.exchange.tables.answers import Topic, plain
+from core.exchange.tables.answers import ADMINISTRATIVE, BLANK, Topic, plain
 from core.exchange.tables.assess import Assessed, remarks
 from core.exchange.tables.questions import Choice, Question, questions_of
 from core.exchange.wording import code_label
@@ -47,7 +47,7 @@ class Unclear(NamedTuple):
 
     row: int
     column: str
-    error: NotUnderstood | DoneOrPromised
+    error: Askable
 
     def question(self) -> Question:
         column, error = self.column, self.error
@@ -55,13 +55,27 @@ class Unclear(NamedTuple):
             text = _("What does {value} mean in the column {column}?")
             text = text.format(value=quoted(error.text), column=quoted(column))
             choices = tuple(Choice(word, code_label(word)) for word in error.choices)
+            if error.field == "reference_birads":
+                # Or a clerk would have to choose a category for "needed", which would end her wait.
+                choices = (Choice(BLANK, _("No result yet")), *choices)
             return Question(column, error.text, Topic.VALUE, text, choices, True, ())
-        text = _("Which dates does the column {column} hold?").format(column=quoted(column))
-        choices = (
-            Choice("appointment", _("The dates that were promised")),
-            Choice("attended_on", _("The days on which a mammogram was done")),
-        )
-        return Question(column, str(Topic.COLUMN), Topic.COLUMN, text, choices, False, ())
+        text = _("Which dates does the column {column} hold?")
+        done = Choice("attended_on", _("The days on which a mammogram was done"))
+        if isinstance(error, TickOrResult):
+            text = _("What do the numbers in the column {column} mean?")
+            choices = (
+                Choice(ADMINISTRATIVE, _("Only yes or no")),
+                Choice("reference_birads", _("The BI-RADS category of a mammogram that was done")),
+            )
+        elif isinstance(error, WhichVisit):
+            choices = (
+                Choice("referred_on", _("The days on which patients were referred")),
+                Choice(ADMINISTRATIVE, _("The days of some other visit or test")),
+                done,
+            )
+        else:
+            choices = (Choice("appointment", _("The dates that were promised")), done)
+        return Question(column, str(Topic.COLUMN), Topic.COLUMN, text.format(column=quoted(column)), choices, False, ())
 
 
 @dataclass(frozen=True)

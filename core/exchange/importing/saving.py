@@ -8,7 +8,7 @@ from msgspec.structs import replace
 from core.base.errors import InputError, Refusal
 from core.base.i18n import N_
 from core.base.progress import Progress, unwatched
-from core.exchange.importing.course import NOTHING_YET, DoneOrPromised, NotUnderstood
+from core.exchange.importing.course import NOTHING_YET, Askable
 from core.exchange.importing.fate import NEW_REFERRAL, Fate
 from core.exchange.importing.holding import Earlier, EarlierRows, Holder
 from core.exchange.importing.incoming import (
@@ -165,7 +165,7 @@ class _Import:
     def _refuse(self, row: Row, error: Refusal) -> None:
         field = error.field if isinstance(error, InputError) else ""
         column = column_of(self._assessed, row.index, field)
-        if isinstance(error, NotUnderstood | DoneOrPromised) and column:
+        if isinstance(error, Askable) and column:
             # Without its traceback, which would keep all of the row's values in memory.
             self._unclear.append(Unclear(row.index, column, error.with_traceback(None)))
         self._faulty_column[row.index] = column

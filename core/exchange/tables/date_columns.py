@@ -15,7 +15,15 @@ from core.exchange.tables.coded import Coded, constant, each
 from core.exchange.tables.fields import DATE_FIELDS
 from core.exchange.tables.plan import Source
 from core.reading.calendars import other_calendar
-from core.reading.dates import AmbiguousDate, Order, orders_shown, parse_past_date, shown_order
+from core.reading.dates import (
+    AmbiguousDate,
+    Order,
+    orders_shown,
+    parse_past_date,
+    shown_order,
+    shows_buddhist_era,
+    with_buddhist_year,
+)
 from core.reading.text import is_blank, key, quoted
 
 _T = TypeVar("_T")
@@ -40,6 +48,12 @@ class DateColumns:
         for column in cells.plan.columns_of("appointment")[1:]:
             further = column.without(_TIME_OF_DAY).coded()
             self._texts["appointment"] = each(_either, self._texts["appointment"], further)
+        if self._is_in_buddhist_era():
+            for field, texts in self._texts.items():
+                in_full = [
+                    with_buddhist_year(text, cells.today, is_birth=field == "birth_date") for text in texts.values
+                ]
+                self._texts[field] = Coded(texts.codes, in_full)
 
     def read(self, field: str, parse: Callable[[str, Order | None], _T]) -> Coded[_T | None]:
         source = self._cells.plan.one(field)
@@ -78,6 +92,14 @@ class DateColumns:
                 if other != field:
                     shown |= orders_shown(texts.values)
         return shown.pop() if len(shown) == 1 else None
+
+    def _is_in_buddhist_era(self) -> bool:
+        """A birth on 15/11/05 can be of either era, so it follows the table's other dates."""
+        for field, texts in self._texts.items():
+            heading = self._cells.plan.sources[field][0].column.name
+            if field != "birth_date" and shows_buddhist_era(heading, texts.values, self._cells.today):
+                return True
+        return False
 
     def _parse_visit_date(self, text: str, order: Order | None) -> date:
         day = parse_past_date(text, today=self._cells.today, order=order)

@@ -12,20 +12,30 @@ from core.exchange.tables.cells import Cells, Fault
 from core.exchange.tables.coded import Coded, Flags, constant
 from core.exchange.tables.date_columns import DateColumns
 from core.exchange.tables.fields import RESULT_FIELDS
+from core.exchange.tables.headings import is_heading_of
 from core.exchange.tables.options import Purpose
 from core.exchange.tables.stray_dates import refuse_stray_promises
+from core.exchange.tables.table import Column
 from core.exchange.tables.texts import Texts
 from core.reading.dates import Order, parse_date
 from core.reading.text import vocabulary, words_of
+from core.triage.lexicon import BIRADS_CATEGORIES
+
+# The BI-RADS categories that people also write for yes and no.
+TICKS = ("0", "1", "2")
 
 
 @dataclass(frozen=True)
 class RegisterColumns:
-    """`order` is that of the file's dates, for reading one in a status such as "DONE 12/11"."""
+    """`order` is that of the file's dates, for reading one in a status such as "DONE 12/11".
+
+    `vague_fields` were known only by a heading that can also mean something else, such as "Date attended".
+    """
 
     appointment: Coded[date | None]
     order: Order | None
     _texts: Texts
+    vague_fields: frozenset[str] = frozenset()
 
     @cached_property
     def referred_from(self) -> Coded[str]:
@@ -65,7 +75,26 @@ def read_register_columns(cells: Cells, dates: DateColumns, texts: Texts, purpos
 
     appointment, order = dates.read("appointment", parse_appointment), dates.order("referred_on")
     refuse_stray_promises(cells, ~appointment.where(bool), order)
-    return RegisterColumns(appointment, order, texts)
+    return RegisterColumns(appointment, order, texts, _vague_fields(cells))
+
+
+def _vague_fields(cells: Cells) -> frozenset[str]:
+    def is_settled(heading: str) -> bool:
+        return heading in cells.table.options.fields or bool(cells.answers.answer(heading, Topic.COLUMN))
+
+    vague = set()
+    for column in cells.plan.columns_of("attended_on"):
+        if column.name != "attended_on" and not is_settled(column.name):
+            vague.add("attended_on")
+    for column in cells.plan.columns_of("reference_birads"):
+        is_bare = is_heading_of("only_a_mammogram", column.name)
+        if is_bare and not is_settled(column.name) and not _shows_categories(column):
+            vague.add("reference_birads")
+    return frozenset(vague)
+
+
+def _shows_categories(column: Column) -> bool:
+    return any(text.lower() in BIRADS_CATEGORIES and text not in TICKS for text in column.coded().values)
 
 
 def rows_left_out(cells: Cells, purpose: Purpose) -> Flags:

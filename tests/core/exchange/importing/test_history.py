@@ -303,3 +303,81 @@ def test_mammogram_dates_count_as_visits_once_the_user_says_so(bring):
     lines = ("id,age,referred_on,lump,Mammo date", f"1,50,2026-01-05,yes,{PAST}")
     (row,) = bring(*lines, answers=[("Mammo date", "(column)", "attended_on")]).rows
     assert row.state is State.ATTENDED
+
+
+@pytest.mark.parametrize("heading", ["Date attended", "Attended on", "Date done", "Attendance date"])
+def test_the_date_of_an_unnamed_visit_takes_nobody_out_of_the_queue(bring, heading):
+    lines = (f"id,age,lump,{heading},status", f"1,50,yes,{PAST},", f"2,50,yes,{PAST},waiting")
+    outcome = bring(*lines)
+    (question,) = outcome.questions()
+    assert (fates(outcome), question.rows) == ([Fate.TO_CHECK] * 2, (0, 1))
+
+    outcome = bring(*lines, answers=[(heading, question.value, question.choices[0].answer)])
+    assert [row.state for row in outcome.rows] == [State.WAITING] * 2
+
+
+@pytest.mark.parametrize(
+    ("heading", "cell", "answer", "state"),
+    [
+        ("Date attended", PAST, "attended_on", State.ATTENDED),
+        ("Date attended", PAST, "(administrative)", State.WAITING),
+        ("Mammogram", "1", "(administrative)", State.WAITING),
+        ("Mamografia", "0", "(administrative)", State.WAITING),
+        ("Mammogram", "needed", "(blank)", State.WAITING),
+        ("Mammogram", "2", "reference_birads", State.REPORTED),
+        ("Status", "Discharged", "waiting", State.WAITING),
+        ("Situação", "Alta", "attended", State.ATTENDED),
+        ("สถานะ", "จำหน่าย", "waiting", State.WAITING),
+    ],
+)
+def test_words_that_may_not_mean_a_mammogram_are_asked_about(bring, heading, cell, answer, state):
+    lines = (f"id,age,referred_on,lump,{heading}", f"1,50,2026-01-05,yes,{cell}")
+    (question,) = bring(*lines).questions()
+    assert answer in [choice.answer for choice in question.choices]
+    (row,) = bring(*lines, answers=[(question.column, question.value, answer)]).rows
+    assert row.state is state
+
+
+def test_a_tick_for_a_mammogram_that_was_done_is_not_a_normal_result(bring):
+    lines = ("id,age,referred_on,signs,Mammogram,status", "1,50,2026-01-05,pain,1,done")
+    (question,) = bring(*lines).questions()
+    (row,) = bring(*lines, answers=[(question.column, question.value, "(administrative)")]).rows
+    assert row.state is State.ATTENDED
+
+
+def test_a_higher_category_shows_that_a_mammogram_column_holds_results(bring):
+    outcome = bring("id,age,referred_on,lump,Mammogram", "1,50,2026-01-05,yes,1", "2,50,2026-01-05,yes,4A")
+    assert [row.state for row in outcome.rows] == [State.REPORTED] * 2
+
+
+@pytest.mark.parametrize(
+    ("heading", "cell", "is_asked"),
+    [
+        ("Next visit", f"{FAR:%b %d, %Y}", True),
+        ("Clinic date", f"{FAR:%d}th {FAR:%B, %Y}", True),
+        ("Clinic date", f"{FAR:%d%b%Y}", True),
+        ("Retorno", f"20 de fevereiro de {TODAY.year + 1}", True),
+        ("นัดครั้งต่อไป", f"20 กุมภาพันธ์ {TODAY.year + 544}", True),
+        ("นัดครั้งต่อไป", f"20/2/{(TODAY.year + 544) % 100}", True),
+        ("Review date", "20 Feb", True),
+        ("Remarks", "booked 20/02", True),
+        ("Remarks", "appt Feb 20", True),
+        ("Remarks", "appt 20 Feb", True),
+        ("Obs", "agendada 20/02", True),
+        ("Remarks", "called 20/02", False),
+        ("Review date", f"{PAST:%d %b %Y}", False),
+        ("Review date", f"{PAST:%b %d, %Y}", False),
+        ("Review date", f"{PAST:%d/%m/%Y}", False),
+    ],
+)
+def test_a_promise_is_noticed_however_its_date_is_written(bring, heading, cell, is_asked):
+    (row,) = bring(f"id,age,referred_on,lump,{heading}", f'1,50,2026-01-05,yes,"{cell}"').rows
+    assert ("promised" in row.error) == is_asked
+
+
+def test_a_thai_register_may_cut_its_buddhist_years_to_two_digits(store, bring):
+    bring("HN,วันเกิด,วันที่,lump,วันนัด", "1,15/11/05,15/12/68,yes,20/2/70", "2,15/11/25,15/12/25,yes,")
+    assert [(one.patient.birth.day, one.referred_on, one.appointment) for one in referrals(store)] == [
+        (date(1962, 11, 15), date(2025, 12, 15), date(2027, 2, 20)),
+        (date(1982, 11, 15), date(2025, 12, 15), None),
+    ]
