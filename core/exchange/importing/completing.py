@@ -110,7 +110,7 @@ def _add_history(store: Store, write: Write, referral: Referral, held: Held) -> 
     dates = Dates(store.today(), held.options.date_order, referral.referred_on, held.appointment)
     check_promise(dates)
     try:
-        course = read_course(held.status, held.results, dates)
+        course = read_course(held.status, held.results, dates, held.vague_fields)
     except InputError:
         _keep_promise(store, write, referral, held)
         raise

@@ -91,7 +91,7 @@ class TickOrResult(InputError):
     """Under a bare “Mammogram”, 1 and 0, or 1 and 2, may stand for yes and no."""
 
     def __init__(self) -> None:
-        message = _("This number may be a BI-RADS category, or may mean only yes or no.")
+        message = _("This number may mean only yes or no. If it is a result, write “BI-RADS” before it.")
         super().__init__(message, "reference_birads")
 
 

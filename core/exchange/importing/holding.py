@@ -66,6 +66,7 @@ class Holder:
             results=read.results,
             columns=columns,
             options=options,
+            vague_fields=assessed.register.vague_fields,
         )
 
 

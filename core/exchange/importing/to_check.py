@@ -42,6 +42,7 @@ class Held(Value, frozen=True):
     `cells` has the row's cells by heading, and then those of each row that continues it. `faulty` names the columns
     that caused the `problem`. `referral` is her referral's number, if part of the row has been saved.
     `columns` has all its file's headings, each with its unit, and `options` are those with which that was read.
+    `vague_fields` are those of its `results` whose headings can mean something else.
     """
 
     problem: str
@@ -62,6 +63,7 @@ class Held(Value, frozen=True):
     referral: str = ""
     columns: dict[str, str] = msgspec.field(default_factory=dict)
     options: ReadOptions = ReadOptions()
+    vague_fields: frozenset[str] = frozenset()
 
     def as_written(self, only: Collection[str] | None = None) -> str:
         """Its cells with their headings, or `only` those of some columns."""

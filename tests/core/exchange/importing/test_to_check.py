@@ -7,6 +7,7 @@ from core.exchange.importing.completing import complete, mend
 from core.exchange.importing.fate import Fate
 from core.exchange.importing.saving import preview_import
 from core.exchange.importing.to_check import count_to_check, dismiss, to_check
+from core.records.referrals import State
 from core.records.roles import Role
 from core.records.verify import verify
 from core.triage.lexicon import Tier
@@ -102,6 +103,19 @@ def test_a_result_that_the_form_cannot_take_stays_on_the_list(store, bring):
     saved = complete(store, item_of(store, "Ann").id, refer(store, "Ann", number="A"))
     held = item_of(store, "Ann").held
     assert (held.referral, held.worrying, "“see letter”" in held.problem) == (saved.number, True, True)
+
+
+@pytest.mark.parametrize(("heading", "cell"), [("Date attended", "2025-12-01"), ("Mammogram", "1")])
+def test_the_form_does_not_guess_at_a_heading_with_two_meanings(store, bring, heading, cell):
+    bring(f"id,name,referred_on,lump,{heading}", f"A,Ann,2025-12-01,yes,{cell}")
+    saved = complete(store, item_of(store, "Ann").id, refer(store, "Ann", number="A"))
+    assert (saved.state, item_of(store, "Ann").held.referral) == (State.WAITING, saved.number)
+
+
+def test_a_number_that_may_be_a_tick_is_mended_as_its_message_says(store, bring):
+    bring("id,name,referred_on,lump,Mammogram", "A,Ann,2025-12-01,yes,1")
+    item = item_of(store, "Ann")
+    assert mend(store, item.id, [item.held.cells[0] | {"Mammogram": "BI-RADS 1"}]).state is State.REPORTED
 
 
 def test_dismissing_needs_a_reason_and_for_a_worrying_row_a_clinician(store, bring):
