@@ -3,12 +3,20 @@
 from PySide6.QtCore import QPoint, Qt
 from PySide6.QtTest import QTest
 
+from core.base.i18n import _, set_language
 from core.records.saving import save_many
 from core.triage.lexicon import Tier
+from core.triage.plan import Route
+from core.waitlist.followup.events import Biopsy, Pathology, Step
+from core.waitlist.followup.results import record_result
+from core.waitlist.followup.steps import record_next_step
+from core.waitlist.followup.worklist import View
 from tests.benchmarks.clinics import synthetic_entries
 from tests.desktop import click, menu_entries, named, press, texts
-from tests.followups import RED_FLAG
+from tests.followups import RED_FLAG, report
 from tests.stores import TODAY, refer
+from tests.visits import see
+from ui.desktop.desk import Subject
 from ui.desktop.theme import colour
 
 
@@ -33,6 +41,23 @@ def test_only_a_row_that_needs_a_clinician_is_red(desk, store):
             if model.item(at, column).foreground().color() == colour("urgent"):
                 red.add(name)
     assert red == {"Flagged"}
+
+
+def test_the_deadline_stays_in_view_when_long_words_make_a_list_scroll(store, open_window, settle):
+    see(store, Route.BIOPSY)
+    number = refer(store, "Maria da Conceição Exemplo").number
+    report(store, number, "4a")
+    record_result(store, number, Biopsy(TODAY, Pathology.SUSPICIOUS))
+    record_next_step(store, number, Step.BIOPSY, by=TODAY)
+    set_language("pt_BR")
+    window = open_window(store)
+    window.resize(1366, 768)
+    view = window.desk.go("worklist", Subject(list_name=View.TO_BIOPSY)).table.view
+    settle(window.desk)
+    titles = [view.model().headerData(at, Qt.Horizontal) for at in range(view.model().columnCount())]
+    deadline = titles.index(_("Time left"))
+    assert view.horizontalHeader().length() > view.viewport().width()
+    assert view.columnViewportPosition(deadline) + view.columnWidth(deadline) <= view.viewport().width()
 
 
 def test_a_heading_sorts_the_whole_list_by_number_and_one_click_goes_back(desk, store, settle):

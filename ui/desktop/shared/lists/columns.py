@@ -35,7 +35,8 @@ def call_columns() -> list[Column[Line]]:
 
 
 def result_columns() -> list[Column[Line]]:
-    return [*_who(), _finding(), _birads(_("Scan's BI-RADS")), _state(), _result(), _time_left(), _notes()]
+    """Long words can push the last columns off a small screen, so the deadline and the result come before the state."""
+    return [*_who(), _finding(), _birads(_("Scan's BI-RADS")), _time_left(), _result(), _state(), _notes()]
 
 
 def clinician_columns() -> list[Column[Line]]:
