@@ -152,6 +152,26 @@ def test_a_late_visit_keeps_its_outside_scan_and_shows_it(desk, store, dialogs, 
     assert shown == [True]
 
 
+def test_show_and_remove_mean_the_file_that_was_just_attached(desk, store, dialogs, settle, tmp_path, monkeypatch):
+    listing = attachments.AttachmentsDialog(desk, line_of(store, refer(store).number))
+    for name in ("earlier.png", "later.png"):
+        Image.new("RGB", (40, 30)).save(tmp_path / name)
+        monkeypatch.setattr(attachments, "file_to_open", lambda *_asked, name=name: tmp_path / name)
+        click(listing, "Attach a file…")
+        settle(desk)
+    seen = []
+
+    def look(dialog):
+        seen.append(texts(dialog))
+        dialog.reject()
+
+    for action in ("Show", "Remove"):
+        dialogs.expect(look)
+        click(listing, action)
+        settle(desk)
+    assert ["later.png" in words for words in seen] == [True, True]
+
+
 @pytest.mark.qt_log_ignore("Unsupported marker", extend=True)
 @pytest.mark.parametrize("content", [b"\xff\xd8\xff broken", b"%PDF-1.4 broken"])
 def test_a_damaged_file_is_refused_while_the_paper_is_at_hand(desk, store, tmp_path, monkeypatch, content):

@@ -118,8 +118,10 @@ class AttachmentsDialog(Dialog):
 
     def _reload(self) -> None:
         store = self._desk.store
-        self._table.show_rows(attachments_of(store, load_referral(store, self._line.number).id))
-        self._table.select(lambda one: one.removed_on is None)
+        attached = attachments_of(store, load_referral(store, self._line.number).id)
+        newest = max((one.id for one in attached if one.removed_on is None), default=None)
+        self._table.show_rows(attached)
+        self._table.select(lambda one: one.id == newest)
 
     def _chosen(self) -> Attachment | None:
         chosen = self._table.selected()
