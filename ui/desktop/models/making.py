@@ -28,11 +28,11 @@ from ui.desktop.theme import scaled
 class MakingDialog(WorkDialog[str]):
     """Its outcome is the version of a model that is now in the clinic's list, and not active."""
 
-    patients: PatientsPicker
-
-    def __init__(self, desk: Desk, title: str, accept: str) -> None:
+    def __init__(self, desk: Desk, title: str, accept: str, outcome: bool | None = None) -> None:
         super().__init__(desk.window, title, accept=accept, prepare=self._making, tasks=desk.tasks, width=680)
-        self.store = desk.store
+        self.store, self.patients = desk.store, PatientsPicker(desk, outcome)
+        for changed in (self.patients.from_file.currentIndexChanged, self.patients.file.loaded):
+            changed.connect(lambda: self.problem.say(""))  # a refusal was about the patients chosen before
 
     def add_form(self, *parts: Part) -> None:
         """It grows when a file is chosen, and then scrolls if the text is large."""
@@ -67,10 +67,10 @@ class MakingDialog(WorkDialog[str]):
 
 class TrainDialog(MakingDialog):
     def __init__(self, desk: Desk) -> None:
-        super().__init__(desk, _("Train a model"), _("Train"))
+        super().__init__(desk, _("Train a model"), _("Train"), outcome=True)
         self.recipe = Combo("", [(recipe, recipe_name(recipe)) for recipe in Recipe])
         self.sensitivity = Entry(_("Target sensitivity (%)"), text=format_number(100 * TARGET_SENSITIVITY))
-        self._needs, self.patients = Text("", "muted"), PatientsPicker(desk, outcome=True)
+        self._needs = Text("", "muted")
         self.fields = {"sensitivity": self.sensitivity}
         self.add_form(row(Field(_("Model"), self.recipe), self.sensitivity, STRETCH), self._needs, self.patients)
         self.recipe.currentIndexChanged.connect(self._show_recipe)
@@ -94,7 +94,6 @@ class TrainDialog(MakingDialog):
 class RecutDialog(MakingDialog):
     def __init__(self, desk: Desk) -> None:
         super().__init__(desk, _("Recut the CBC bands"), _("Recut"))
-        self.patients = PatientsPicker(desk, outcome=None)
         about = _(
             "The weights stay. The bands are cut to hold 10%, 20%, 40% and 30% of your women. No outcome is needed."
         )
@@ -119,7 +118,7 @@ class EquationDialog(MakingDialog):
                 grid.addWidget(entry, line, place)
         grid.addWidget(self.entries["intercept"], len(self._inputs), 0)
         self.cuts = [Entry(_("{band}: lowest score").format(band=label(band))) for band in list(Band)[:3]]
-        self.own_cuts, self.patients = check(_("Cut the bands on our own women")), PatientsPicker(desk, outcome=None)
+        self.own_cuts = check(_("Cut the bands on our own women"))
         self.patients.hide()
         typed_cuts = boxed(row(*self.cuts))
         self.own_cuts.toggled.connect(typed_cuts.setHidden)

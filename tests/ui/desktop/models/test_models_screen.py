@@ -146,6 +146,27 @@ def test_too_few_patients_is_said_in_the_dialog(desk, screen, dialogs, settle):
     assert list_models(desk.store) == []
 
 
+def test_a_refusal_goes_when_other_patients_are_chosen(desk, screen, dialogs, settle, choose_file, tmp_path):
+    (tmp_path / "few.csv").write_text("shape,margin,echo,result\noval,circumscribed,anechoic,2\n")
+
+    def train(dialog):
+        click(dialog, "Train")
+        settle(desk)
+        dialog.patients.from_file.set_value(True)
+        assert "Too few" not in texts(dialog)
+        choose_file(dialog, tmp_path / "few.csv")
+        named(dialog, "Outcome column").set_value("result")
+        click(dialog, "Train")
+        settle(desk)
+        assert "Too few" in texts(dialog)
+        choose_file(dialog, tmp_path / "few.csv")
+        assert "Too few" not in texts(dialog)
+        press("Escape")
+
+    dialogs.expect(train)
+    click(screen, "Train a model")
+
+
 def test_closing_the_dialog_stops_the_work_and_keeps_no_model(desk, screen, dialogs, settle, monkeypatch):
     closed = threading.Event()
     monkeypatch.setattr("ui.desktop.models.making.train", lambda *_a, **_k: closed.wait() and fitted(Recipe.ULTRASOUND))
