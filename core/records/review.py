@@ -10,7 +10,7 @@ from core.base.errors import InputError
 from core.base.i18n import N_, _
 from core.base.progress import Progress, unwatched
 from core.records.patients import PATIENT_COLUMNS, patient_from
-from core.records.referrals import WAITING, WAITING_STATES, Referral, decode_findings, load_referral
+from core.records.referrals import WAITING, WAITING_STATES, Referral, decode_findings, load_referral, load_referrals
 from core.records.roles import Permission
 from core.records.saving import save_assessment
 from core.records.store import Store
@@ -34,6 +34,7 @@ class Review(NamedTuple):
 
     `new_advice` says that today's rules send her to a breast clinician, and her saved decision does not.
     `misdated` is a referral dated after today: it was saved under a wrong clock, and so its deadline is late.
+    `accepted` is a patient whose rise is saved, and who may still need to be told or given an earlier date.
     """
 
     number: str
@@ -44,6 +45,8 @@ class Review(NamedTuple):
     misdated: bool
     new_advice: bool
     reasons: tuple[Reason, ...]
+    appointment: date | None
+    accepted: bool = False
 
     @property
     def rises(self) -> bool:
@@ -52,6 +55,10 @@ class Review(NamedTuple):
 
     def note(self) -> str:
         notes = []
+        if self.accepted:
+            notes.append(_("Rise accepted"))
+            if self.appointment and self.appointment > self.due:
+                notes.append(_("The date is now too late"))
         if self.new_advice:
             notes.append(_("Should see a breast clinician"))
         if self.misdated:
@@ -87,7 +94,27 @@ def review_of(store: Store, number: str) -> Review | None:
     if tier is referral.tier and not new_advice and not misdated:
         return None
     reasons = verdict.reasons if verdict else ()
-    return Review(referral.number, referral.patient, referral.tier, tier, referral.due, misdated, new_advice, reasons)
+    return _as_saved(referral)._replace(today=tier, misdated=misdated, new_advice=new_advice, reasons=reasons)
+
+
+def accepted_reviews(store: Store, numbers: Sequence[str]) -> list[Review]:
+    """Those of these patients who still wait, as they now stand."""
+    waiting = [referral for referral in load_referrals(store, numbers) if referral.state in WAITING_STATES]
+    return [_as_saved(referral)._replace(accepted=True) for referral in waiting]
+
+
+def _as_saved(referral: Referral) -> Review:
+    return Review(
+        number=referral.number,
+        patient=referral.patient,
+        tier=referral.tier,
+        today=referral.tier,
+        due=referral.due,
+        misdated=False,
+        new_advice=False,
+        reasons=referral.assessment.decision.reasons,
+        appointment=referral.appointment,
+    )
 
 
 def accept_rises(store: Store, numbers: Sequence[str], progress: Progress = unwatched) -> list[Referral]:

@@ -3,8 +3,9 @@
 from functools import partial
 
 from core.base.i18n import _, format_count, format_date
+from core.base.progress import Progress
 from core.records.referrals import Referral
-from core.records.review import Review, accept_rises, tiers_to_review
+from core.records.review import Review, accept_rises, accepted_reviews, tiers_to_review
 from core.triage.labels import tier_label
 from core.triage.wording import reason_text
 from ui.desktop.desk import Desk, Screen
@@ -20,6 +21,8 @@ class ReviewScreen(Screen):
     def __init__(self, desk: Desk) -> None:
         super().__init__(desk)
         self._rising: list[str] = []
+        # They stay in the list until the user signs out, since each must still be told, and may need a new date.
+        self._accepted_numbers: list[str] = []
         columns: list[Column[Review]] = [
             Column(_("Referral"), lambda one: one.number),
             Column(_("Name"), lambda one: one.patient.name, wide=True),
@@ -27,6 +30,7 @@ class ReviewScreen(Screen):
             Column(_("Tier"), lambda one: tier_label(one.tier), lambda one: TIER_COLOURS[one.tier]),
             Column(_("By today's rules"), lambda one: tier_label(one.today), lambda one: TIER_COLOURS[one.today]),
             Column(_("Due"), lambda one: format_date(one.due)),
+            Column(_("Appointment"), lambda one: format_date(one.appointment) if one.appointment else ""),
             Column(_("Note"), Review.note, wide=True),
         ]
         self._table = Table(_("Tiers to review"), columns, EmptyState(""))
@@ -48,7 +52,12 @@ class ReviewScreen(Screen):
         self._rising = []
         self._table.show_rows([])
         self._offer()
-        self.desk.run(partial(tiers_to_review, self.desk.store), self._show, _("Tiers to review"))
+        store, accepted = self.desk.store, list(dict.fromkeys(self._accepted_numbers))
+
+        def find(progress: Progress) -> list[Review]:
+            return [*tiers_to_review(store, progress), *accepted_reviews(store, accepted)]
+
+        self.desk.run(find, self._show, _("Tiers to review"))
 
     def leave(self) -> None:
         self._outcome.say("")
@@ -75,7 +84,9 @@ class ReviewScreen(Screen):
             self._accept([one.number])
 
     def _accept_every_rise(self) -> None:
-        effect = _("Patients whose tier rises: {count}. Each gets a new version, and the earlier one is kept.")
+        effect = _(
+            "Patients with a higher tier or new advice: {count}. Each gets a new version, and the earlier one is kept."
+        )
         if confirm(self, _("Accept all rises"), effect.format(count=format_count(len(self._rising))), _("Accept")):
             self._accept(self._rising)
 
@@ -83,6 +94,7 @@ class ReviewScreen(Screen):
         self.desk.run(partial(accept_rises, self.desk.store, numbers), self._accepted, _("Saving"))
 
     def _accepted(self, saved: list[Referral]) -> None:
+        self._accepted_numbers += [referral.number for referral in saved]
         message = _("Accepted: {count}. Tell each patient, check the date, and print the new slip from the record.")
         self._outcome.say(message.format(count=format_count(len(saved))), "good")
         self.desk.changed.emit()

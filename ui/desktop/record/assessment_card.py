@@ -139,7 +139,8 @@ def _facts(shown: Assessment) -> Iterator[tuple[str, str]]:
     yield _("Note"), findings.note
     yield _("Blood count"), "\n".join(filter(None, _blood(shown)))
     yield _("Patient then"), " · ".join(filter(None, _patient(shown)))
-    yield _("Assessed by"), f"{shown.author} · {format_date(shown.assessed_on)}"
+    # Not "assessed by": this user may only have imported the row, or accepted another site's slip.
+    yield _("Recorded by"), f"{shown.author} · {format_date(shown.assessed_on)}"
 
 
 def _figures(shown: Assessment) -> Iterator[tuple[str, str]]:
