@@ -4,6 +4,7 @@ import math
 import random
 from collections.abc import Iterator
 from datetime import date
+from operator import attrgetter
 from typing import NamedTuple
 
 from msgspec.structs import replace
@@ -18,6 +19,7 @@ from core.records.referrals import Assessment
 from core.records.store import Store
 from core.triage.decision import NoBand
 from core.triage.findings import Cbc, Findings
+from core.triage.lexicon import Sex
 from core.waitlist.followup.course import Outcome
 from core.waitlist.followup.events import Pathology
 from core.waitlist.followup.truth import before_the_result, has_cancer
@@ -43,9 +45,12 @@ _EXACT = _Steps()
 
 
 class _Line(NamedTuple):
-    """A row without the woman's sex, age and blood count, which are settled once all the women are known."""
+    """One referral. What is written of her sex, age and blood count is settled once all the women are known."""
 
     study_id: str
+    sex: Sex | None
+    age: int | None
+    cbc: Cbc
     examination: tuple[Cell, ...]
     results: tuple[Cell, ...]
 
@@ -66,60 +71,65 @@ def _header(sheets: Sheets) -> list[str]:
 
 
 def _exact_rows(sheets: Sheets, progress: Progress) -> Iterator[list[Cell]]:
-    for line, findings in _lines(sheets, _EXACT, progress):
-        age = findings.age and min(findings.age, OLDEST_SHOWN)
-        yield [line.study_id, findings.sex, age, *line.examination, *cells.blood(findings.cbc), *line.results]
+    for line in _while_writing(_lines(sheets, _EXACT, progress), progress):
+        age = line.age and min(line.age, OLDEST_SHOWN)
+        yield [line.study_id, line.sex, age, *line.examination, *cells.blood(line.cbc), *line.results]
 
 
 def _coarse_rows(sheets: Sheets, progress: Progress) -> Iterator[list[Cell]]:
     # A woman's referrals share her study number, so two different groups in her rows would single her out.
     # One referral therefore stands for her: her last with a blood count, or else her last.
-    lines: list[_Line] = []
+    lines = _lines(sheets, _COARSE, progress)
     women: dict[str, Traits] = {}
     stands_for_her: dict[str, _Line] = {}
-    # Reading is the first half of the work, and writing is the second.
-    for line, findings in _lines(sheets, _COARSE, lambda done, total: progress(done, 2 * total)):
-        lines.append(line)
-        counts, so_far = counts_of(findings.cbc), women.get(line.study_id)
+    for line in lines:
+        counts, so_far = counts_of(line.cbc), women.get(line.study_id)
         if counts or so_far is None or so_far.counts is None:
-            women[line.study_id] = Traits(findings.sex, findings.age, counts)
+            women[line.study_id] = Traits(line.sex, line.age, counts)
             stands_for_her[line.study_id] = line
 
     shown = hide_in_groups(list(women.values()))
-    for done, line in enumerate(lines):
-        if done % 500 == 0:
-            progress(len(lines) + done, 2 * len(lines))
+    for line in _while_writing(lines, progress):
         traits, cbc = shown[women[line.study_id]], Cbc()
         if traits.counts and line is stands_for_her[line.study_id]:
             cbc = Cbc(**traits.counts._asdict())
         yield [line.study_id, traits.sex, traits.age, *line.examination, *cells.blood(cbc), *line.results]
-    progress(len(lines), len(lines))
 
 
-def _lines(sheets: Sheets, steps: _Steps, progress: Progress) -> Iterator[tuple[_Line, Findings]]:
+def _lines(sheets: Sheets, steps: _Steps, progress: Progress) -> list[_Line]:
+    """In the order of the study numbers, since the order of saving would give dates away."""
     store = sheets.store
     study_ids = _draw_study_ids(store)
-    for one in exported_referrals(store, list(study_ids), progress):
+    lines = []
+    # They are read as they were saved and sorted afterwards, because jumping about a large encrypted store is slow.
+    # Reading is the first half of the work, and writing is the second.
+    for one in exported_referrals(store, list(study_ids), lambda done, total: progress(done, 2 * total)):
         assessment = _as_first_judged(store, one)
         findings = assessment.findings
         if assessment.decision.blood.no_band is NoBand.OLD_SAMPLE:
             # With its date gone, a sample too old to score would pass for a current one.
             findings = replace(findings, cbc=Cbc())
-        examination = cells.examination(_with_sizes_in(steps.size_mm, findings), sheets.most_masses)
-        yield _Line(study_ids[one.referral.number], tuple(examination), _results(one, assessment, steps)), findings
+        examination = tuple(cells.examination(_with_sizes_in(steps.size_mm, findings), sheets.most_masses))
+        study_id, results = study_ids[one.referral.number], _results(one, assessment, steps)
+        lines.append(_Line(study_id, findings.sex, findings.age, findings.cbc, examination, results))
+    return sorted(lines, key=attrgetter("study_id"))
+
+
+def _while_writing(lines: list[_Line], progress: Progress) -> Iterator[_Line]:
+    for done, line in enumerate(lines):
+        if done % 500 == 0:
+            progress(len(lines) + done, 2 * len(lines))
+        yield line
+    progress(len(lines), len(lines))
 
 
 def _draw_study_ids(store: Store) -> dict[str, str]:
-    """By referral number. The women come in a new random order each time: the order of saving would give dates away."""
-    referrals: dict[int, list[str]] = {}
-    for patient_id, number in store.stream(f"SELECT patient_id, number FROM referrals WHERE {NOT_VOID} ORDER BY id"):
-        referrals.setdefault(patient_id, []).append(number)
-    women = list(referrals.values())
+    """By referral number, in the order of saving. Each woman's study number is drawn afresh for every export."""
+    referrals = list(store.stream(f"SELECT patient_id, number FROM referrals WHERE {NOT_VOID} ORDER BY id"))
+    women = list({patient_id for patient_id, _number in referrals})
     random.SystemRandom().shuffle(women)
-    study_ids: dict[str, str] = {}
-    for position, numbers in enumerate(women, 1):
-        study_ids |= dict.fromkeys(numbers, f"R{position:06}")
-    return study_ids
+    drawn = {patient_id: f"R{position:06}" for position, patient_id in enumerate(women, 1)}
+    return {number: drawn[patient_id] for patient_id, number in referrals}
 
 
 def _as_first_judged(store: Store, one: ExportedReferral) -> Assessment:
