@@ -6,6 +6,7 @@ Run `python -m tests.manual_pictures` after a screen has changed, and look at th
 import io
 import json
 from contextlib import contextmanager
+from datetime import timedelta
 from functools import partial
 from pathlib import Path
 from tempfile import TemporaryDirectory
@@ -24,8 +25,8 @@ from core.training.card import Recipe
 from core.training.library import add_model
 from core.triage.findings import Findings, Scan, Visit
 from core.triage.lexicon import Side
-from core.waitlist.booking.capacity import Capacity
-from core.waitlist.booking.settings import save_capacity
+from core.waitlist.booking.capacity import Capacity, Cause, Change
+from core.waitlist.booking.settings import load_capacity, save_capacity, with_change
 from core.waitlist.followup.worklist import View, worklist
 from core.waitlist.today import hide_first_steps
 from tests.analysers import hl7, with_value
@@ -117,8 +118,16 @@ def take_actions(camera):
     camera.take_dialog("register", partial(click, today, "Register a patient"))
 
 
+def add_extra_session(store):
+    """On some weekdays the demo is full, and saving a probable cancer would ask who moves before it offers a date."""
+    today = store.today()
+    day = today + timedelta(3)
+    save_capacity(store, with_change(load_capacity(store), Change(Cause.EXTRA, day, day, 6), today))
+
+
 def take_assessment(camera):
     """A woman of 58 with a lump, and an irregular, spiculated, hypoechoic mass of BI-RADS 5."""
+    add_extra_session(camera.desk.store)
     camera.go("assess")
     for words in ("Amina Sample-Jones", "F-0042", "58"):
         type_text(words)
