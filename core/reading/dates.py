@@ -61,17 +61,22 @@ def parse_past_date(text: str, *, today: date, order: Order | None = None) -> da
     return day
 
 
-def with_buddhist_year(text: str, today: date, *, is_birth: bool = False) -> str:
-    """Writes out the year of 15/11/69 as 2569. Unless it is of a birth, only a year near to today's is taken so."""
+def with_buddhist_year(text: str, today: date) -> str:
+    """Writes out the year of 15/11/69 as 2569. Only a year near to today's is taken so."""
     found = _SHORT_YEAR.fullmatch(text.strip())
     if found is None:
         return text
     this_year = today.year + BUDDHIST_ERA
     year = this_year - this_year % 100 + int(found[2])
-    if is_birth and year > this_year:
-        year -= 100
-    if is_birth or year - this_year in _RECENT_YEARS:
+    if year - this_year in _RECENT_YEARS:
         return f"{found[1]}{year}"
+    return text
+
+
+def with_buddhist_mark(text: str) -> str:
+    """For a birth. Its year keeps two digits, so that 15/11/60 is still asked about: it may be 1960, not a child's."""
+    if _SHORT_YEAR.fullmatch(text.strip()):
+        return f"{text.strip()} พ.ศ."
     return text
 
 

@@ -22,6 +22,7 @@ from core.reading.dates import (
     parse_past_date,
     shown_order,
     shows_buddhist_era,
+    with_buddhist_mark,
     with_buddhist_year,
 )
 from core.reading.text import is_blank, key, quoted
@@ -50,10 +51,11 @@ class DateColumns:
             self._texts["appointment"] = each(_either, self._texts["appointment"], further)
         if self._is_in_buddhist_era():
             for field, texts in self._texts.items():
-                in_full = [
-                    with_buddhist_year(text, cells.today, is_birth=field == "birth_date") for text in texts.values
-                ]
-                self._texts[field] = Coded(texts.codes, in_full)
+                if field == "birth_date":
+                    in_that_era = [with_buddhist_mark(text) for text in texts.values]
+                else:
+                    in_that_era = [with_buddhist_year(text, cells.today) for text in texts.values]
+                self._texts[field] = Coded(texts.codes, in_that_era)
 
     def read(self, field: str, parse: Callable[[str, Order | None], _T]) -> Coded[_T | None]:
         source = self._cells.plan.one(field)

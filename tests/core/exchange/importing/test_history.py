@@ -381,3 +381,11 @@ def test_a_thai_register_may_cut_its_buddhist_years_to_two_digits(store, bring):
         (date(1962, 11, 15), date(2025, 12, 15), date(2027, 2, 20)),
         (date(1982, 11, 15), date(2025, 12, 15), None),
     ]
+
+
+@pytest.mark.parametrize("born", ["15/11/45", "15/11/60", "15/11/68"])
+def test_a_woman_born_in_1960_is_not_made_a_child_by_the_era_of_her_visit(store, bring, born):
+    (row,) = bring("HN,วันเกิด,วันที่,lump", f"1,{born},15/12/68,yes").rows
+    assert "four digits" in row.error
+    assert referrals(store) == []
+    assert count_to_check(store).worrying == 1
