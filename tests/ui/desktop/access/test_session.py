@@ -245,7 +245,18 @@ def test_switching_user_keeps_each_one_s_form_to_herself(session, store, dialogs
         assert named(at_work(session, qtbot, user).turn.window.go("assess"), "Name").text() == form
 
 
+def test_a_user_who_is_disabled_while_work_is_running_is_signed_out(session, store):
+    window = session.turn.window
+    window.desk.run(lambda _progress: None, lambda _none: None)
+    disable_user(as_role(store, Role.ADMINISTRATOR), ADMIN)
+    session.turn.watch()
+    assert session.turn is None
+    assert not window.isVisible()
+    assert session.sign_in.isVisible()
+
+
 def test_a_user_who_is_disabled_meanwhile_is_locked_out(session, store, dialogs, qtbot):
+    qtbot.waitUntil(lambda: not session.turn.window.desk.tasks.busy())  # the lock waits for running work
     disable_user(as_role(store, Role.ADMINISTRATOR), ADMIN)
     dialogs.expect(lambda dialog: sign(dialog, user="administrator"))
     session.turn.watch()
