@@ -1,6 +1,8 @@
 import sys
 
 import pytest
+from PySide6.QtCore import Qt
+from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QApplication, QLineEdit
 
 from core.base.errors import InputError, Refusal
@@ -26,6 +28,20 @@ def test_a_long_refusal_makes_the_dialog_taller_and_squashes_nothing(qtbot):
     QApplication.processEvents()
     assert combo.height() == before
     assert dialog.problem.height() >= dialog.problem.heightForWidth(dialog.problem.width())
+
+
+@pytest.mark.parametrize("name", ["accept_button", "cancel_button"])
+def test_the_second_half_of_a_double_click_does_not_answer_a_dialog_but_a_later_click_does(qtbot, name):
+    dialog = Dialog(None, "Is this the same patient?", accept="Merge")
+    qtbot.addWidget(dialog)
+
+    def closed_by_a_click():
+        QTest.mouseClick(dialog.windowHandle(), Qt.LeftButton, pos=getattr(dialog, name).geometry().center())
+        return not dialog.isVisible()
+
+    dialog.show()
+    assert not closed_by_a_click()
+    qtbot.waitUntil(closed_by_a_click)
 
 
 def test_parts_added_later_come_before_the_buttons_for_the_keyboard(dialogs):

@@ -3,9 +3,9 @@
 from collections.abc import Callable, Iterator
 from itertools import pairwise
 
-from PySide6.QtCore import QEvent, Qt
+from PySide6.QtCore import QEvent, Qt, QTimer
 from PySide6.QtGui import QScreen, QShowEvent
-from PySide6.QtWidgets import QDialog, QPushButton, QWidget
+from PySide6.QtWidgets import QApplication, QDialog, QPushButton, QWidget
 
 from core.base.errors import Refusal
 from core.base.i18n import _
@@ -79,7 +79,14 @@ class Dialog(QDialog):
     def showEvent(self, event: QShowEvent) -> None:
         self._fit_height()
         self._order_tab_stops()
+        # A double click opens this dialog with its first click. The second would answer it before it has been read.
+        self._ignore_clicks(True)
+        QTimer.singleShot(QApplication.doubleClickInterval(), self, lambda: self._ignore_clicks(False))
         super().showEvent(event)
+
+    def _ignore_clicks(self, ignored: bool) -> None:
+        for one in self._buttons:
+            one.setAttribute(Qt.WidgetAttribute.WA_TransparentForMouseEvents, ignored)
 
     def _order_tab_stops(self) -> None:
         """Qt would put the parts that were added later behind the buttons, in the tab order and for the first focus."""
