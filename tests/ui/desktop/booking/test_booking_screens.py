@@ -41,6 +41,22 @@ def test_enter_takes_the_offered_date_and_the_arrows_choose_another(desk, machin
     assert pending_calls(desk.store) == calls
 
 
+def test_phone_first_goes_once_the_clerk_says_that_she_knows_the_date(desk, machine, dialogs):
+    number = refer(desk.store).number
+
+    def book_tomorrow(dialog):
+        fill(dialog, "Or type a date", day(1).isoformat())
+        press("Return")
+        assert "Phone first" in texts(dialog)
+        click(dialog, "The patient knows this date, and needs no call")
+        assert "Phone first" not in texts(dialog)
+        click(dialog, "Book")
+
+    dialogs.expect(book_tomorrow)
+    assert offer_booking(desk, number, present=False)
+    assert load_referral(desk.store, number).appointment == day(1)
+
+
 def test_a_typed_date_that_is_full_is_refused_and_the_dialog_stays(desk, machine, dialogs):
     book(desk.store, refer(desk.store).number, day(18))
     number = refer(desk.store).number

@@ -114,6 +114,7 @@ class DateOffer(Dialog):
         if not (any(one.held for one in self._free) and may_take_held(desk.store)):
             self._held.hide()
         self._held.toggled.connect(lambda: self._list(self._selected()))
+        self._told.toggled.connect(lambda: self.problem.say(""))
         self._dates.selection_changed.connect(self._show_selected)
         self._dates.opened.connect(self.submit)
         self._typed.control.textEdited.connect(self._show_typed)
